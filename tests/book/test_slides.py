@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
-from support.slides import laid_out, overflowing
+from support.slides import laid_out, overflowing, typed
 
 pytestmark = pytest.mark.xdist_group("lectures")
 WEEKS = range(1, 13)
@@ -29,6 +29,17 @@ def test_a_week_has_a_lecture_with_votes_and_notes(site, week):
     assert len(slides) >= 15 and len(page.select(".vote")) >= 3
     assert not [each.select_one("h1, h2") for each in slides if not each.aside.get_text().strip()]
     assert parsed(site / "slides/index.html").select(f'a[href="week-{week:02}.html"]')
+
+
+@pytest.mark.parametrize("week", WEEKS)
+def test_numbers_and_code_are_taken_from_the_chapters(site, week):
+    source = site.parents[1] / deck(week).replace(".html", ".md")
+    assert typed(source.read_text("utf-8")) == []
+
+
+def test_a_typed_number_or_call_would_be_found():
+    source = "In week\n3, {own}`9%` or {value}`2:b1` is 0.5 at the 5% level.\n```python\nlm()\n```"
+    assert typed(source) == ["2: 0.5", "3: ```python"]
 
 
 @pytest.mark.parametrize("week", WEEKS)

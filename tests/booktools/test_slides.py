@@ -1,10 +1,12 @@
 """Decks take their material from the chapters, and a broken reference fails the build."""
 
 import pickle
+from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
 from bs4 import BeautifulSoup
+from pypdf import PdfReader
 
 from booktools.slides.markup import Markup
 from booktools.slides.material import DeckError, Library
@@ -21,6 +23,7 @@ mystnb:
 MATERIAL = f"""
 {cell("import matplotlib.pyplot as plt; plt.plot([1, 2]);", FIGURE)}
 {cell("print('1 < 2')")}
+{cell("models = list(map(str, ['y ~ x', 'y ~ x + z', 'w ~ z']))")}
 ## Two laws
 
 $$
@@ -64,6 +67,12 @@ Because.
 ```{output} first:1 < 2
 ```
 
+```{call} first:map(
+```
+
+```{formula} first:y ~
+```
+
 [The claim](../chapters/first.md#the-claim)
 """
 
@@ -99,7 +108,12 @@ def test_a_deck_shows_what_the_chapters_hold(warm, site):
     assert figure.h2.get_text() == "The mean is 4.8465"
     assert figure.img["alt"] == "A rising line." and (site / "slides" / figure.img["src"]).is_file()
     assert [each.get_text() for each in rest.select("math")] == ["a=b", "c=d"]
-    assert [each.get_text().strip() for each in rest.select("pre")] == ["print(6 * 7)", "1 < 2"]
+    assert [each.get_text().strip() for each in rest.select("pre")] == [
+        "print(6 * 7)",
+        "1 < 2",
+        "map(str, ['y ~ x', 'y ~ x + z', 'w ~ z'])",
+        "y ~ x",
+    ]
     assert rest.a["href"] == "../chapters/first.html#the-claim"
 
 
@@ -118,7 +132,7 @@ def test_the_figures_download_under_readable_names(warm, site):
         ("first:mean", "second:mean", "no value 'mean'"),
         ("first:mean", "third:mean", "no chapter 'third'"),
         ("first:mean", "mean", "which chapter"),
-        ("{value}", "{valeu}", "only role"),
+        ("{value}", "{valeu}", "roles are"),
         ("fig-rise", "fig-fall", 'slide "The mean is.*no figure'),
         ("{figure}", "{picture}", "not one of"),
         ("fig-rise\n```", "fig-rise", "not closed"),
@@ -128,6 +142,8 @@ def test_the_figures_download_under_readable_names(warm, site):
         ("second:6 * 7", "second:6 * 8", "0 of the chapter's cells"),
         ("first:1 < 2", "first:import", "2 of the chapter's cells"),
         ("first:1 < 2", "first:plt.plot", "prints nothing"),
+        ("first:map(", "first:filter(", "0 of the chapter's calls"),
+        ("first:y ~", "first:z", "2 of the chapter's formulas"),
         ("first.md#the-claim", "first.md#no-claim", "leads nowhere"),
         ("first.md#the-claim", "third.md", "leads nowhere"),
         ("[x] That", "That", "exactly one"),
@@ -170,6 +186,26 @@ def test_the_answer_to_a_vote_waits_for_a_key(visit):
     page.locator(".reason").wait_for()
     page.evaluate("document.getAnimations().forEach(animation => animation.finish())")
     assert right.evaluate(colour) != wrong.evaluate(colour)
+
+
+def test_a_screen_reader_waits_for_the_answer_too(visit):
+    page = visit("slides/week-01.html")
+    page.wait_for_function("Reveal.isReady()")
+    page.evaluate("Reveal.slide(2)")
+    spoken = page.locator(".aria-status")
+    spoken.get_by_text("Which is it?").wait_for(state="attached")
+    assert "Because" not in spoken.text_content()
+    page.keyboard.press("Space")
+    spoken.get_by_text("That. Because.").wait_for(state="attached")
+
+
+@pytest.mark.parametrize("is_handout", [False, True])
+def test_a_handout_leaves_out_the_answers(visit, site, is_handout):
+    deck = (site / "slides" / "week-01.html").as_uri()
+    page = laid_out(visit(None), deck, "&handout" * is_handout)
+    printed = "".join(each.extract_text() for each in PdfReader(BytesIO(page.pdf())).pages)
+    assert "That" in printed
+    assert ("Because" in printed, "✓" in printed) == (not is_handout, not is_handout)
 
 
 def test_the_speaker_sees_the_notes(visit):

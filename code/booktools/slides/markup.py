@@ -38,8 +38,11 @@ class Markup:
         self._markdown.use(myst_role_plugin).use(dollarmath_plugin, allow_digits=False)
         self._directives: dict[str, Callable[[str, str], str]] = {
             "figure": lambda name, _: self._figure(name),
+            "tall-figure": lambda name, _: self._figure(name, "tall"),
             "equation": lambda name, _: self._equation(name),
             "code": lambda piece, _: _python(library.cell(piece).source),
+            "call": lambda piece, _: _python(library.call(piece)),
+            "formula": lambda piece, _: _verbatim(library.formula(piece)),
             "output": lambda piece, _: self._output(piece),
             "vote": lambda _, content: self._vote(content),
             "later": lambda _, content: _later(self._markdown.render(content)),
@@ -96,8 +99,10 @@ class Markup:
         return self._directives[name](argument, token.content)
 
     def _role(self, token: Token) -> str:
+        if token.meta["name"] == "own":
+            return escape(token.content)
         if token.meta["name"] != "value":
-            raise DeckError(f"The only role is {{value}}, not {{{token.meta['name']}}}.")
+            raise DeckError(f"The roles are {{value}} and {{own}}, not {{{token.meta['name']}}}.")
         return escape(self._library.value(token.content))
 
     def _link(self, token: Token) -> str:
@@ -122,12 +127,12 @@ class Markup:
         mathml = self._mathml(self._library.equation(reference), is_block=True)
         return f'<div class="equation">{mathml}</div>'
 
-    def _figure(self, name: str) -> str:
+    def _figure(self, name: str, shape: str = "wide") -> str:
         figure = self._library.figure(name)
         image = f'<img src="../{self._library.image(figure)}" alt="{escape(figure.alt)}">'
         link = f'<a href="../{figure.docname}.html#{name}" target="_blank">'
         source = f"<figcaption>{link}Figure {self._library.number(figure)}</a></figcaption>"
-        return f"<figure>{image}{source}</figure>"
+        return f'<figure class="{shape}">{image}{source}</figure>'
 
     def _output(self, reference: str) -> str:
         outputs = self._library.cell(reference).outputs

@@ -1,10 +1,12 @@
 """Note what each chapter has for slides to take, and find it again by name."""
 
-from ast import literal_eval
+import ast
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import PurePosixPath
+from textwrap import dedent
 from typing import Any, TypeVar
 
 from docutils import nodes
@@ -51,7 +53,7 @@ def note(app: Sphinx, doctree: nodes.document) -> None:
     app.env.metadata[docname]["material"] = Material(
         _figures(docname, doctree),
         _equations(doctree) | _quoted(outputs, "text/latex"),
-        {name: literal_eval(text) for name, text in _quoted(outputs, "text/plain").items()},
+        {name: ast.literal_eval(text) for name, text in _quoted(outputs, "text/plain").items()},
         [Cell(cell.source, _printed(cell.outputs)) for cell in cells if not is_hidden(cell)],
     )
 
@@ -89,10 +91,27 @@ class Library:
 
     def cell(self, reference: str) -> Cell:
         chapter, piece = self._split(reference)
-        found = [cell for cell in chapter.cells if piece in cell.source]
-        if len(found) != 1:
-            raise DeckError(f"{len(found)} of the chapter's cells contain {piece!r}, and one must.")
-        return found[0]
+        return _only([cell for cell in chapter.cells if piece in cell.source], piece, "cells")
+
+    def call(self, reference: str) -> str:
+        """The innermost call that contains the piece, as the chapter writes it."""
+        chapter, piece = self._split(reference)
+        calls = {
+            dedent(ast.get_source_segment(source, node, padded=True) or "")
+            for source, node in _syntax(chapter.cells, piece)
+            if isinstance(node, ast.Call)
+        }
+        return _only(_shortest(call for call in calls if piece in call), piece, "calls")
+
+    def formula(self, reference: str) -> str:
+        """The one formula that contains the piece, or that the others only extend."""
+        chapter, piece = self._split(reference)
+        texts = {
+            node.value
+            for _, node in _syntax(chapter.cells, piece)
+            if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        }
+        return _only(_shortest(t for t in texts if piece in t and "~" in t), piece, "formulas")
 
     def _split(self, reference: str) -> tuple[Material, str]:
         chapter, colon, name = reference.partition(":")
@@ -106,6 +125,24 @@ def _pick(among: dict[str, T], name: str, kind: str) -> T:
         nearest = ", ".join(get_close_matches(name, among, cutoff=0)) or "none"
         raise DeckError(f"There is no {kind} {name!r}. The nearest: {nearest}.")
     return among[name]
+
+
+def _only(found: list[T], piece: str, kind: str) -> T:
+    if len(found) != 1:
+        raise DeckError(f"{len(found)} of the chapter's {kind} contain {piece!r}, and one must.")
+    return found[0]
+
+
+def _syntax(cells: list[Cell], piece: str) -> Iterator[tuple[str, ast.AST]]:
+    for cell in cells:
+        if piece in cell.source:
+            yield from ((cell.source, node) for node in ast.walk(ast.parse(cell.source)))
+
+
+def _shortest(texts: Iterable[str]) -> list[str]:
+    """Those that contain none of the others."""
+    found = list(texts)
+    return [text for text in found if sum(other in text for other in found) == 1]
 
 
 def _short_name(docname: str) -> str:
