@@ -10,8 +10,8 @@ import pandas as pd
 
 
 def plain(value: object) -> object:
-    """A value as a reader would give it: a NumPy number as Python's, and a date as text."""
-    if isinstance(value, date | timedelta | pd.Period):
+    """A value as a reader would give it: a NumPy number as Python's, and a date or band as text."""
+    if isinstance(value, date | timedelta | pd.Period | pd.Interval):
         return str(value).removesuffix(" 00:00:00")
     return value.item() if isinstance(value, np.generic) else value
 

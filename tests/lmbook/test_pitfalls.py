@@ -292,3 +292,22 @@ def test_later_changes_to_the_data_do_not_reach_a_fit():
     fit = lm("y ~ x", data)
     data.loc[0, "y"] = 1000
     assert_allclose(augment(fit)["y"], Y)
+
+
+@pytest.mark.parametrize("statistic", ["Total", "Average"])
+def test_a_spreadsheets_subtotals_are_refused(statistic):
+    cars = pd.read_csv(REFERENCE / "datasets" / "mtcars.csv")[["cyl", "mpg", "wt"]]
+    pieces = []
+    for cyl, rows in cars.astype({"cyl": str}).groupby("cyl"):
+        summary = rows[["mpg", "wt"]].agg(["sum" if statistic == "Total" else "mean"])
+        pieces += [rows, summary.assign(cyl=f"{cyl} {statistic}")]
+    sheet = pd.concat(pieces, ignore_index=True)
+    with pytest.raises(ValueError, match=r"drop\(index=\[11, 19, 34\]\)"):
+        lm("mpg ~ wt", sheet)
+    assert lm("mpg ~ wt", sheet.assign(mpg=sheet["mpg"].to_numpy()[::-1])).nobs == 35
+
+
+def test_a_total_in_the_first_row_is_refused():
+    cars = pd.read_csv(REFERENCE / "datasets" / "mtcars.csv")[["mpg", "wt"]]
+    with pytest.raises(ValueError, match=r"0 \(the sum of the rows below"):
+        lm("mpg ~ wt", pd.concat([cars.agg(["sum"]), cars], ignore_index=True))

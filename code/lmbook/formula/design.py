@@ -12,7 +12,7 @@ import pandas as pd
 import patsy
 from patsy.categorical import CategoricalSniffer, categorical_to_int
 
-from ..messages import listed
+from ..messages import listed, plain
 from .columns import has_levels, levels_of
 from .factors import Factor, is_numeric
 from .reading import Formula
@@ -35,11 +35,22 @@ class Plan(patsy.DesignInfo):
     """Patsy's recipe for a matrix. Unlike patsy's it can be pickled, by being planned again."""
 
     def __init__(self, info: patsy.DesignInfo, *planned_from: Any) -> None:
-        super().__init__(info.column_names, info.factor_infos, info.term_codings)
+        super().__init__(_readable_names(info), info.factor_infos, info.term_codings)
         self.planned_from = planned_from
 
     def __reduce__(self) -> tuple[Any, ...]:
         return plan_design, self.planned_from
+
+
+def _readable_names(info: patsy.DesignInfo) -> list[str]:
+    """Patsy would call a date Timestamp('2024-03-01 00:00:00'), and a band Interval(0, 5, ...)."""
+    names = info.column_names
+    for factor in info.factor_infos.values():
+        for level in factor.categories or ():
+            if not isinstance(level, str) and isinstance(text := plain(level), str):
+                written = f"{level!r}]"
+                names = [name.replace(written, f"{text}]") for name in names]
+    return names
 
 
 def learn(factor: Factor, formula: Formula, frame: Any) -> Callable[[Any], Any]:

@@ -126,7 +126,8 @@ def _explained(path: Any) -> Iterator[None]:
     except pd.errors.ParserWarning:
         problem = (
             f"has more values in a row than names in its header. {layout} If each row starts with "
-            "a label that has no name, give index_col=0."
+            "a label that has no name, give index_col=0. If rows end in several spare commas, "
+            "give the header as many."
         )
     except pd.errors.ParserError as error:
         reason = str(error).rpartition("error: ")[2].strip()

@@ -43,6 +43,7 @@ class Problem:
     clusters: np.ndarray | None = None
     """Each row's cluster, numbered from 0."""
     random: list[RandomTerm] = field(default_factory=list)
+    cluster_name: str | None = None
 
     def require_source(self, task: str) -> Source:
         if self.source is None:
@@ -95,6 +96,7 @@ def pose(
         outcomes=outcomes,
         clusters=None if cluster is None else as_labels(cluster, rows[cluster]).codes.astype(int),
         random=build_random_terms(parsed, frame, labels),
+        cluster_name=cluster,
     )
 
 

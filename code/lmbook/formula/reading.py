@@ -170,22 +170,32 @@ def _read_left(text: str, reader: FactorReader) -> None:
     if isinstance(written, ast.Call) and len(written.args) == 1:
         function = named(resolved.func, formula.namespace)
         if function in (np.log, np.log1p, np.log2, np.log10, np.sqrt):
-            inner, shift = _without_constant(written.args[0])
+            inner, shift = _without_constant(written.args[0], resolved.args[0], formula.namespace)
             formula.response_transform = function.__name__.removesuffix("1p")
             formula.response_inner = restore(ast.unparse(inner), reader.shown)
             formula.response_shift = shift + (function is np.log1p)
 
 
-def _without_constant(node: ast.expr) -> tuple[ast.expr, float]:
-    """Take ``y + 1``, ``1 + y`` or ``y - 1`` apart."""
-    match node:
-        case ast.BinOp(rest, ast.Add(), ast.Constant(int() | float() as constant)) | ast.BinOp(
-            ast.Constant(int() | float() as constant), ast.Add(), rest
-        ):
-            return rest, constant
-        case ast.BinOp(rest, ast.Sub(), ast.Constant(int() | float() as constant)):
-            return rest, -constant
-    return node, 0
+def _without_constant(
+    written: Any, resolved: Any, namespace: dict[str, Any]
+) -> tuple[ast.expr, float]:
+    """Take ``y + 1``, ``3 / 8 + y`` or ``y - floor`` apart."""
+
+    def constant(node: ast.expr) -> float | None:
+        if any(is_call(part, "_column") for part in ast.walk(node)):  # type: ignore[arg-type]
+            return None
+        try:
+            return float(patsy.EvalEnvironment([namespace]).eval(ast.unparse(node)))
+        except Exception:  # Computing the whole response will say what is wrong with it.
+            return None
+
+    if isinstance(written, ast.BinOp) and isinstance(written.op, ast.Add | ast.Sub):
+        is_sum = isinstance(written.op, ast.Add)
+        if (shift := constant(resolved.right)) is not None:
+            return written.left, shift if is_sum else -shift
+        if is_sum and (shift := constant(resolved.left)) is not None:
+            return written.right, shift
+    return written, 0
 
 
 def _read_right(text: str, bars: dict[str, Bar], reader: FactorReader) -> None:

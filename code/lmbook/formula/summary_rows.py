@@ -31,6 +31,7 @@ _STATISTICS: dict[str, Statistic] = {
 _LABEL = re.compile(
     "(?:grand|sub|overall|group|column)?[ -]?(?:" + "|".join(f"({s})" for s in _STATISTICS) + ")"
 )
+_OF_A_GROUP = re.compile(r"(?:.+ )?(?:(total|sum)|mean|average)(?: .+)?", re.I)  # "Site A Total"
 _NEVER_A_NAME = re.compile("total|sum|mean|median|dev")  # Unlike Max, SD (a state) or average.
 
 
@@ -47,7 +48,13 @@ def check_summary_rows(formula: Formula, data: pd.DataFrame, kept: np.ndarray) -
     found: dict[int, str] = {}
     for row, cells in zip(ends, data.iloc[ends].to_numpy(dtype=object), strict=True):
         above = list(found)
-        found |= sheet.labelled(row, cells, above) or sheet.unlabelled(row, cells, above)
+        found |= (
+            sheet.labelled(row, cells, above)
+            or sheet.by_group(cells, above)
+            or sheet.unlabelled(row, cells, above)
+        )
+    if highest == 0 and len(data) > 7 and _is_sum(numbers[:, 0], numbers[:, 1:]):
+        found.setdefault(0, "the sum of the rows below")
     if kept[rows := sorted(found)].any():
         labels = data.index[rows].tolist() if data.index.is_unique else rows
         table = "data" if data.index.is_unique else "data.reset_index(drop=True)"
@@ -98,6 +105,20 @@ class _Sheet:
                 return dict.fromkeys(alike, cell)
         return {}
 
+    def by_group(self, cells: np.ndarray, summaries: list[int]) -> dict[int, str]:
+        """The rows that close each group, if labelled with its name, as Excel's subtotals are."""
+        for place, cell in enumerate(cells):
+            if not isinstance(cell, str) or not (label := _OF_A_GROUP.fullmatch(cell)):
+                continue
+            column = self.data.iloc[:, place]
+            marks = filter(_OF_A_GROUP.fullmatch, map(str, column.unique()))
+            named = [mark for mark in marks if not _LABEL.fullmatch(mark.casefold())]
+            rows = np.flatnonzero(column.isin(named)).tolist()
+            statistic = np.sum if label[1] else np.mean
+            if len(named) == len(rows) > 1 and self._all_match(rows, statistic, summaries):
+                return {row: column.iloc[row] for row in rows}
+        return {}
+
     def unlabelled(self, row: int, cells: np.ndarray, summaries: list[int]) -> dict[int, str]:
         """This row, if its numbers alone show it to be a summary."""
         values = self.numbers[:, row]
@@ -105,15 +126,12 @@ class _Sheet:
         if row < 3 or not (is_bare or (np.abs(values) > 1.5 * self.largest).any()):
             return {}
         above = self._body(np.arange(row), summaries)
-        # Centred columns sum to zero, and a few small counts can add up by chance.
-        towers = np.abs(values) > 3 * np.fmax.reduce(np.abs(above), axis=1, initial=0)
-        is_small_count = (values == values.round()) & (np.abs(values) < 25)
         adds_up = _equal(values, above, np.sum)
-        if (adds_up & towers & ~is_small_count).any() and (row > 6 or adds_up.all()):
+        if _is_sum(values, above) and (row > 6 or adds_up.all()):
             return {row: "the sum of the rows above"}
         if not is_bare:
             return {}
-        if adds_up.all() or (towers.all() and row == len(self.data) - 1):
+        if adds_up.all() or (_towers(values, above).all() and row == len(self.data) - 1):
             return {row: "a total with no label"}
         if len(values) > 1 and _equal(values, above, np.mean).all():
             return {row: "the mean of the rows above"}
@@ -139,6 +157,17 @@ class _Sheet:
                 if np.isin(gaps, summaries).all():
                     return True
         return False
+
+
+def _towers(values: np.ndarray, body: np.ndarray) -> np.ndarray:
+    return np.abs(values) > 3 * np.fmax.reduce(np.abs(body), axis=1, initial=0)
+
+
+def _is_sum(values: np.ndarray, body: np.ndarray) -> bool:
+    # Centred columns sum to zero, and a few small counts can add up by chance.
+    is_small_count = (values == values.round()) & (np.abs(values) < 25)
+    could_be = _towers(values, body) & ~is_small_count
+    return bool(_equal(values[could_be], body[could_be], np.sum).any())
 
 
 def _equal(values: np.ndarray, body: np.ndarray, statistic: Statistic) -> np.ndarray:
