@@ -193,6 +193,10 @@ def test_a_table_says_how_it_was_made():
         (lambda f: lb.contrast(f, "cyl", {"c": {4: 0.33, 6: 0.66, 8: -1}}), "add up to zero"),
         (lambda f: lb.contrast(f, "cyl", {4: 1, 6: -1}), "Name each comparison"),
         (lambda f: lb.slopes(f, "cyl"), "use pairwise"),
+        (lambda f: anova(f, f), r"use compare\(small, large\)"),
+        (lambda f: pairwise(f, "cyl", adjust="dunnett"), "Give control="),
+        (lambda f: pairwise(f, "cyl", adjust=False), "'none', not False"),
+        (lambda f: marginal_means(f, "cyl:wt"), "Combine factors in a list"),
         (lambda f: compare(f, lm("I(1 / mpg) ~ wt", CARS, robust=True)), "the same way"),
     ],
 )
@@ -247,3 +251,42 @@ def test_a_table_says_when_a_term_is_tested_at_zero():
     fit, said = lm("mpg ~ wt * C(am)", CARS), "tested where wt is 0"
     assert said in repr(anova(fit, type=3)) and said not in repr(anova(fit))
     assert "Time is 0" in repr(anova(lb.lmer("weight ~ Time * C(Diet) + (1 | Chick)", GROWTH)))
+
+
+def test_a_root_has_no_slope_at_zero():
+    fit = lm("weight ~ sqrt(Time)", GROWTH)
+    with pytest.raises(ValueError, match="no finite slope at Time = 0"):
+        lb.slopes(fit, "Time", at={"Time": 0})
+    near = lb.slopes(fit, "Time", at={"Time": 1e-4})["estimate"].item()
+    assert near == pytest.approx(fit.params["sqrt(Time)"] / (2 * np.sqrt(1e-4)))
+
+
+def test_a_named_constant_is_taken_off_again():
+    floor = 9.5
+    fit = lm("log(mpg - floor) ~ C(am)", CARS)
+    expected = np.exp(np.log(CARS["mpg"] - floor).groupby(CARS["am"]).mean()) + floor
+    assert_allclose(marginal_means(fit, "am", scale="response")["estimate"], expected)
+
+
+def test_coefficients_that_cannot_be_back_transformed_say_so():
+    assert "scale of sqrt(mpg)" in tidy(lm("sqrt(mpg) ~ wt", CARS), scale="response").note
+
+
+def test_a_test_against_zero_is_not_passed_off_as_one_of_differences():
+    fit = lm("weight ~ 0 + feed", CHICKS)
+    assert "all its levels being zero" in anova(fit).note
+    with pytest.raises(ValueError, match="Take the 0 or -1 out"):
+        lb.effect_sizes(fit)
+
+
+def test_compare_says_why_it_has_no_test():
+    small, large = (lm(f, CARS, cluster="gear") for f in ("mpg ~ 1", "mpg ~ wt * hp + qsec"))
+    with pytest.warns(FitWarning, match="too few clusters"):
+        assert compare(small, large)["p_value"].isna().all()
+
+
+def test_dates_and_bands_are_named_as_they_are_written():
+    day = pd.Timestamp("2024-03-01") + pd.to_timedelta(CARS["am"], unit="D")
+    fit = lm("mpg ~ C(day) + band", CARS.assign(day=day, band=pd.cut(CARS["hp"], [0, 120, 400])))
+    names = ["Intercept", "C(day)[T.2024-03-02]", "band[T.(120, 400]]"]
+    assert list(tidy(fit).index) == list(fit.params.index) == names

@@ -206,3 +206,27 @@ def test_holding_a_factor_draws_only_its_rows():
     data = load("whiteside")
     points, _ = plots.fit(lm("Gas ~ Temp * Insul", data), at={"Insul": "After"}).lines
     assert_allclose(points.get_xydata(), data[data["Insul"] == "After"][["Temp", "Gas"]])
+
+
+@pytest.mark.parametrize("top", [1, 6])
+def test_tied_points_are_moved_apart_but_stay_by_their_values(top):
+    data = pd.DataFrame({"x": np.arange(140) % 5, "y": np.arange(140) // 3 % (top + 1)})
+    drawn = plots.fit(lm("y ~ x", data)).lines[0].get_xydata()
+    assert len(np.unique(drawn.round(3), axis=0)) == 140
+    assert_allclose(drawn, data, atol=0.2)
+
+
+def test_long_names_do_not_collide_beside_a_wide_legend():
+    data = pd.DataFrame({"y": np.sin(np.arange(30))})
+    data["a"] = [f"on the tenure track with contract number {k % 3}" for k in range(30)]
+    data["b"] = [f"members of the teaching staff in college {k % 2}" for k in range(30)]
+    ax = plots.fit(lm("y ~ a + b", data), "a")
+    ax.figure.draw_without_rendering()
+    boxes = [tick.get_window_extent() for tick in ax.get_xticklabels()]
+    assert not any(left.overlaps(right) for left, right in pairwise(boxes))
+
+
+def test_a_narrow_ratio_axis_has_plain_numbers_on_both_sides_of_its_estimates():
+    ax = plots.coefficients(lm("log(Volume) ~ Girth + Height", TREES), scale="response")
+    ax.figure.draw_without_rendering()
+    assert {"1", "1.05", "1.1", "1.15"} <= {tick.get_text() for tick in ax.get_xticklabels()}

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
+from statsmodels.genmod.families import Poisson
 
 from lmbook import FitWarning, anova, glm, glmer, lm, lmer, load, plots, report, with_labels
 from support.outside import REFERENCE
@@ -327,3 +328,46 @@ def test_no_word_file_is_ever_replaced(odd, tmp_path):
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert odd.to_word(first).name == odd.to_word(first).name == "paper_3.docx"
     assert all(path.read_bytes() == content for path, content in before.items())
+
+
+@pytest.mark.parametrize(
+    "fit_with",
+    [lm, lambda *given: lm(*given, robust=True), lambda *given: glm(*given, "gamma", link="log")],
+)
+@pytest.mark.parametrize("right", ["Insul", "Temp * Insul"])
+def test_a_mean_for_each_group_is_described_as_the_usual_coding_is(fit_with, right):
+    cells, usual = (
+        report(fit_with(f"Gas ~ {start} + {right}", load("whiteside")), "Insul") for start in "01"
+    )
+    assert cells.results == usual.results
+    assert not any(cells.table.filter(like="Ratio").iloc[:2].to_numpy().ravel())
+
+
+def test_a_line_through_the_origin():
+    trees = load("trees")
+    found, (x, y) = (
+        report(lm("Volume ~ 0 + Girth", trees), "Girth"),
+        trees[["Girth", "Volume"]].T.values,
+    )
+    assert found.differences["estimate"].item() == pytest.approx(x @ y / (x @ x))
+    assert "F(1, 30) = 373.12" in found.results  # R's summary
+    assert "no intercept" in found.methods and "R²" not in found.results
+    with pytest.raises(ValueError, match="Take the 0 or -1 out"):
+        report(lm("Volume ~ 0 + cr(Girth, df=3)", trees), "Girth")
+
+
+def test_clusters_are_named_and_a_missing_interval_is_left_out():
+    data = with_labels(pd.read_csv(REFERENCE / "datasets" / "npk.csv"), {"block": "field"})
+    with pytest.warns(FitWarning, match="no robust standard error"):
+        found = report(lm("log(yield) ~ C(block) + N", data, cluster="block"), "N")
+        printed = found.results + found.to_latex()
+    assert "The clusters were the levels of field." in found.methods
+    assert "nan" not in printed and "95% CI" in found.results
+
+
+def test_an_offset_is_part_of_the_responses_name():
+    data = pd.read_csv(REFERENCE / "pitfalls" / "offset-compare.csv")
+    assert "after minus before" in report(lm("after ~ sex + offset(before)", data), "sex").results
+    counts = pd.DataFrame({"y": [2, 6, 9, 21], "hours": [1, 3, 2, 4], "g": [*"aabb"]})
+    rates = smf.glm("y ~ g", counts, family=Poisson(), exposure=counts["hours"]).fit()
+    assert "per unit of exposure was 2.00" in report(rates, "g").results

@@ -124,7 +124,11 @@ record("lm('breaks ~ wool * tension', d, robust=True)", lm(breaks ~ wool * tensi
 use("InsectSprays")
 record("lm('log(count + 1) ~ spray', d)", lm(log(count + 1) ~ spray, d),
   "marginal_means(fit, 'spray', scale='response')" = emm(means("spray"), type = "response"))
+record("lm('sqrt(count + 3 / 8) ~ spray', d)", lm(sqrt(count + 0.375) ~ spray, d),
+  "marginal_means(fit, 'spray', scale='response')" = emm(means("spray"), type = "response"))
 use("mtcars")
+record("lm('mpg ~ wt + np.maximum(wt - 3, 0)', d)", lm(mpg ~ wt + pmax(wt - 3, 0), d),
+  "slopes(fit, 'wt', 'wt', {'wt': [2, 3, 4]})" = trend("wt", "wt", at = list(wt = c(2, 3, 4))))
 record("lm('mpg ~ wt * hp', d)", lm(mpg ~ wt * hp, d),
   "slopes(fit, 'wt', 'hp', {'hp': [90, 150, 220]})" = trend("hp", "wt", at = list(hp = c(90, 150, 220))),
   "marginal_means(fit, 'wt', at={'wt': [2, 3.5], 'hp': 100})" = emm(means("wt", at = list(wt = c(2, 3.5), hp = 100))))

@@ -139,8 +139,11 @@ def column_of(source: Source, written: str) -> str:
     formula = source.formula
     name = formula.factor_column.get(written, written) if isinstance(written, str) else None
     if name is None or name not in (*formula.predictors, *formula.offset_columns):
+        is_formula = isinstance(written, str) and any(sign in written for sign in ":*|~")
+        hint = " Combine factors in a list, ['a', 'b'], or take one within another with by."
         raise ValueError(
             f"{written!r} is not a predictor in this model, which has {listed(formula.predictors)}."
+            + hint * is_formula
         )
     return name
 
@@ -152,8 +155,11 @@ def values_in(at: At, source: Source) -> dict[str, list[Any]]:
     given = {}
     for written, asked in (at or {}).items():
         name = column_of(source, written)
+        asked = asked.tolist() if isinstance(asked, np.ndarray) else asked
         values = list(asked) if is_list_like(asked) else [asked]
         is_usable = bool(values) and not any(is_list_like(v) or pd.isna(v) for v in values)
+        if is_usable and not source.has_levels(name) and any(isinstance(v, str) for v in values):
+            raise ValueError(f"{name!r} is numeric, so at must hold numbers for it, not {values}.")
         if is_usable:
             table = pd.DataFrame({name: values})
             typed = like_model_frame(table, source.frame, source.formula, [name])
@@ -164,12 +170,20 @@ def values_in(at: At, source: Source) -> dict[str, list[Any]]:
     return given
 
 
+def how_it_is_cut(source: Source, name: str) -> str:
+    """The start of a refusal, for a column in ``source.thresholded``."""
+    formula = source.formula
+    parts = dict.fromkeys(part.name() for term in formula.terms for part in term.factors)
+    terms = [p for p in parts if name in formula.columns_of[p] and p not in formula.factor_column]
+    return f"The formula cuts {name!r} into categories (see {', '.join(terms)})"
+
+
 def _reference(source: Source, name: str) -> list[Any]:
     if source.is_factor(name):
         return source.levels(name)
     if name in source.thresholded:
         raise ValueError(
-            f"The formula cuts {name!r} into categories, so holding it at its mean would describe "
+            f"{how_it_is_cut(source, name)}, so holding it at its mean would describe "
             "just one of them. Make the categories a column of the data and put that in the "
             f"formula, or choose a value with at={{{name!r}: ...}}."
         )

@@ -49,13 +49,14 @@ def name_axes(ax: Axes, x: str, y: str) -> Axes:
     return ax
 
 
-def name_levels(ax: Axes, levels: Iterable[object]) -> None:
+def name_levels(ax: Axes, levels: Iterable[object], legend: Iterable[object] = ()) -> None:
     """Names are wrapped if that makes them fit, and otherwise stood on end and thinned."""
     names = [as_typed(level) for level in levels]
-    room = 60 // len(names)
+    widest = max((min(len(str(entry)), 22) for entry in legend), default=0)
+    room = (60 - max(0, widest - 9) * 3 // 2) // len(names)  # In letters, beside any legend.
     lines = [textwrap.wrap(name, max(room, 1), break_long_words=False) or [""] for name in names]
     step = len(names) // 36 + 1
-    if max(map(len, lines)) <= 4 and all(len(line) <= room for each in lines for line in each):
+    if max(map(len, lines)) <= 5 and all(len(line) <= room for each in lines for line in each):
         shown = ["\n".join(each) for each in lines]
     else:
         shown = [shortened(name, 22) for name in names]

@@ -13,6 +13,7 @@ from ..inference.scales import ScaleName
 from ..messages import listed, require_choice
 from ..models.adapter import model_of
 from ..models.model import Fit, Model
+from ..results.outcome import has_few_values
 from ..results.prediction import Interval, band
 from .annotations import label_line_ends
 from .canvas import (
@@ -28,7 +29,18 @@ from .canvas import (
     name_axes,
 )
 from .responses import observed, response_label
-from .scatter import add_legend, dodge, grouping, is_numeric, scatter, spread_out, visible
+from .scatter import (
+    ACROSS,
+    UP,
+    add_legend,
+    dodge,
+    grouping,
+    is_numeric,
+    moved_apart,
+    scatter,
+    spread_out,
+    visible,
+)
 
 
 def fit(
@@ -46,7 +58,8 @@ def fit(
     """The data, the fitted mean along ``x``, and its pointwise band.
 
     Predictors other than ``x`` and ``by`` are held as :func:`lmbook.marginal_means` holds them,
-    while the points stay as observed. With an offset, both are per unit of exposure.
+    while the points stay as observed. With an offset, both are per unit of exposure. If the
+    response has few values, as a rating or a yes or no has, tied points are moved slightly apart.
 
     Args:
         fit: A fitted model.
@@ -88,7 +101,10 @@ def fit(
     shown = np.isfinite(heights)
     for column in filter(source.is_factor, set(at) & set(predictors) - {x}):
         shown &= rows[column].isin(reference.values[column]).to_numpy()
-    scatter(ax, across[shown], heights[shown], None if groups is None else groups[shown])
+    xs, ys = across[shown], heights[shown]
+    if has_few_values(model):
+        xs, ys = moved_apart(xs, ACROSS), moved_apart(ys, UP)
+    scatter(ax, xs, ys, None if groups is None else groups[shown])
 
     def curve(values: Any, held: dict[str, Any], kind: Interval) -> list[np.ndarray]:
         along = {x: values} if x in predictors or (x in at and reference.has_offset) else {}

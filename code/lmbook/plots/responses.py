@@ -1,11 +1,10 @@
 """Put the observed responses, and their axis label, on the scale of the means drawn over them."""
 
-import re
-
 import numpy as np
 
 from ..inference.grid import Grid
 from ..inference.scales import Scale, ScaleName
+from ..results.outcome import per_exposure
 from .canvas import label_for
 
 
@@ -31,10 +30,5 @@ def response_label(grid: Grid, scale: ScaleName) -> str:
             event = f"{text} = {problem.outcomes[1]}"
         text = f"Probability: {event}"
     if problem.offset.any() and not grid.has_offset:
-        written = " + ".join(factor.name() for factor in formula.offsets)
-        exposure = re.fullmatch(r"(?:np\.)?log\(([^()]+)\)", written)
-        if exposure and "log" in (link.name, formula.response_transform):
-            text += f"\nper unit of {exposure[1]}"
-        else:
-            text += ", at an offset of 0"
+        text += f"\n{per_exposure(grid.model)[0]}"
     return text if chosen.undo or link.name == "identity" else f"{text}\n({link.name} scale)"

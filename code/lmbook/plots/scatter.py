@@ -22,6 +22,9 @@ from .canvas import (
 
 _MOST_GROUPS = 42  # After this many, colour and marker would repeat together.
 
+# Multiples of these irrational numbers fill a square evenly, and need no seed.
+ACROSS, UP = 0.618034, 0.414214
+
 _ALWAYS_DRAWN = 20_000
 _CELLS, _SOLID = 150, 15  # On a grid this many cells wide, this many points fill a cell with ink.
 
@@ -73,14 +76,26 @@ def dodge(number: Any, count: int) -> Any:
 def spread_out(
     ax: Axes, column: pd.Series, levels: list[Any], groups: pd.Categorical | None
 ) -> np.ndarray:
-    name_levels(ax, levels)
+    name_levels(ax, levels, () if groups is None else groups.categories)
     centre = pd.Index(levels).get_indexer(column).astype(float)
-    # Multiples of the golden ratio fill an interval evenly, and need no seed.
-    jitter = np.arange(len(column)) * 0.618034 % 1 - 0.5
+    jitter = _jitter(len(column), ACROSS)
     if groups is None:
         return centre + 0.3 * jitter
     count = len(groups.categories)
     return centre + dodge(groups.codes, count) + jitter * 0.3 / count
+
+
+def moved_apart(values: np.ndarray, direction: float) -> np.ndarray:
+    """Each value within a narrow band of its own, so that ties can be seen and counted."""
+    distinct = np.unique(values)
+    if not 1 < len(distinct) <= len(values) / 3:
+        return values
+    width = min(0.4 * np.diff(distinct).min(), 0.1 * np.ptp(distinct))
+    return values + width * _jitter(len(values), direction)
+
+
+def _jitter(count: int, direction: float) -> np.ndarray:
+    return np.arange(count) * direction % 1 - 0.5
 
 
 def scatter(ax: Axes, x: np.ndarray, y: np.ndarray, groups: pd.Categorical | None = None) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from ..inference.grid import At, column_of, values_in
 from ..inference.scales import Scale, ScaleName
@@ -57,9 +57,7 @@ def coefficients(
     pitch = (0.2 if len(names) < 25 else 0.06) + 0.15 * max(name.count("\n") + 1 for name in names)
     ax, rows = axes(ax, (6.4, 1.1 + pitch * len(table))), np.arange(len(table))
     if ratio:
-        ax.set_xscale("log")
-        ax.xaxis.set_major_formatter("{x:g}")
-        ax.xaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
+        _as_ratio_axis(ax, min(1, table["lower"].min()), max(1, table["upper"].max()))
     ax.axvline(1 if ratio else 0, color=DATA, lw=1)
     ax.hlines(rows, table["lower"], table["upper"], color=FIT)
     ax.plot(table["estimate"], rows, "o", color=FIT)
@@ -68,6 +66,18 @@ def coefficients(
     return name_axes(
         ax, f"{ratio.capitalize() or 'Estimate'} and {100 * level:g}% confidence interval", ""
     )
+
+
+def _as_ratio_axis(ax: Axes, lowest: float, highest: float) -> None:
+    """Logarithmic, with several plain numbers however narrow it is."""
+    ax.set_xscale("log")
+    if highest < 4 * lowest:
+        ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        ax.minorticks_off()
+    elif highest < 300 * lowest:
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_minor_formatter(NullFormatter())
 
 
 def marginal_means(
@@ -140,7 +150,10 @@ def slopes(
         ax.plot(table["estimate"].to_numpy(), "o", color=FIT)
     else:
         seen = np.unique(source.frame[name])
-        along = {name: np.linspace(seen[0], seen[-1], 120)} | values_in(at, source)
+        places = np.linspace(seen[0], seen[-1], 120)
+        if seen[0] == 0 and name == column_of(source, predictor):
+            places = places[1:]  # A root is vertical at zero.
+        along = {name: places} | values_in(at, source)
         table = slope_estimates(model, predictor, [name], along).table(level)
         ax.plot(table.index, table["estimate"], color=FIT)
         ax.fill_between(table.index, table["lower"], table["upper"], color=FIT, alpha=0.2, lw=0)

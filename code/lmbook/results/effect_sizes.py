@@ -13,6 +13,7 @@ from ..messages import require_level
 from ..models.adapter import least_squares_of
 from ..models.least_squares import LeastSquares
 from ..models.model import Fit
+from .intercept import intercept_carrier
 from .means import Levels, Names
 from .term_tests import anova
 
@@ -32,6 +33,11 @@ def effect_sizes(fit: Fit, *, type: Literal[1, 2, 3] = 2, level: float = 0.95) -
     group                 0.26                    0.2   0.01   0.46
     """
     model = _with_one_variance(fit, "effect_sizes", level)
+    if term := intercept_carrier(model.problem.require_source("effect_sizes")):
+        raise ValueError(
+            f"With no intercept, {term.name()} would get the credit for the overall mean. Take the "
+            "0 or -1 out of the formula: the fitted values stay the same."
+        )
     tests, residual = anova(fit, type=type).iloc[:-1], model.df_residual
     rows = []
     for df, f in zip(tests["df"], tests["statistic"], strict=True):

@@ -8,11 +8,13 @@ import patsy
 
 from ..formula.source import Source
 from ..inference.estimates import Estimates
+from ..inference.grid import how_it_is_cut
 from ..inference.table import as_typed
 from ..messages import require_choice
 from ..models.covariance import Test
 from ..models.model import Model
-from ..models.terms import Hypothesis
+from ..models.terms import Hypothesis, hypotheses, terms_in_order
+from .intercept import apart_from_the_mean, intercept_carrier
 from .means import Levels
 
 
@@ -32,12 +34,13 @@ class Focus:
         formula = source.formula
         require_choice("The predictor of interest", name, formula.predictors)
         terms = _terms_with(name, source)
-        present = [set(term.factors) for term in formula.terms]
+        _require_baseline(model, source, name)
+        present = [set(), *(set(term.factors) for term in formula.terms)]
         for term in terms:
             if any(set(term.factors) - {part} not in present for part in term.factors):
                 raise ValueError(
-                    f"To describe {name!r} the model needs its intercept, and every part of an "
-                    "interaction. Write a * b, with no 0 or -1."
+                    f"To describe {name!r} the model needs every part of an interaction. Write "
+                    "a * b in place of a:b or a / b."
                 )
             if any(len(formula.columns_of[part.name()]) > 1 for part in term.factors):
                 raise ValueError(
@@ -65,11 +68,23 @@ class Focus:
             for column in range(self.model.p)[where]
         ]
 
+    @property
+    def carries_intercept(self) -> bool:
+        carrier = intercept_carrier(self.source)
+        return carrier is not None and self.name in self.source.formula.columns_in(carrier)
+
+    @property
+    def df(self) -> int:
+        return len(self.columns()) - self.carries_intercept
+
     def test(self, lowest: int = 1) -> Test:
         """Of the model against one without its terms that have at least this many parts."""
         model, columns = self.model, self.columns(lowest)
+        without = Hypothesis.of_the_rest(np.delete(model.qr.r, columns, axis=1))
+        if self.carries_intercept and lowest == 1:
+            return model.test(apart_from_the_mean(without, model))
         if not model.problem.random:
-            return model.test(Hypothesis.of_the_rest(np.delete(model.qr.r, columns, axis=1)))
+            return model.test(without)
         # Satterthwaite's df depend on how a hypothesis is written, so write it as lmerTest does.
         return self._test_of_one_term(columns) or model.joint_test(np.eye(model.p)[columns])
 
@@ -81,11 +96,15 @@ class Focus:
     def term_tests(self) -> dict[patsy.Term, Test]:
         """Type II, of every term in the model that can be tested."""
         terms, tests = {term.name(): term for term in self.source.plan.terms}, {}
-        for name, row in self.model.term_tests(2).iterrows():
-            if name in terms and not np.isnan(row["p_value"]):
-                df = row.get("df_denominator", self.model.covariance.df_residual)
+        model, carrier = self.model, intercept_carrier(self.source)
+        for name, row in model.term_tests(2).iterrows():
+            if carrier and name == carrier.name():
+                zeros = hypotheses(model.problem, model.qr, model.root_weights, 2)[carrier.name()]
+                tests[carrier] = model.test(apart_from_the_mean(zeros, model))
+            elif name in terms:
+                df = row.get("df_denominator", model.covariance.df_residual)
                 tests[terms[name]] = Test(int(row["df"]), df, row["statistic"], row["p_value"])
-        return tests
+        return {term: test for term, test in tests.items() if not np.isnan(test.p_value)}
 
     def _test_of_one_term(self, columns: list[int]) -> Test | None:
         for term, where in self.source.plan.term_slices.items():
@@ -106,7 +125,7 @@ class Focus:
             return Levels(model, name, by, None, None).pairs()
         if name in self.source.thresholded:
             raise ValueError(
-                f"The formula cuts {name!r} into categories. Make them a column of the data, put "
+                f"{how_it_is_cut(self.source, name)}. Make them a column of the data, put "
                 "that in the formula, and report on it."
             )
         (low, high), own = self.quartiles(name), self.columns(1, 1)
@@ -121,6 +140,19 @@ class Focus:
         if len(own) > 1 or np.any(change.offset):
             return change
         return replace(change, combinations=change.combinations / steps)
+
+
+def _require_baseline(model: Model, source: Source, name: str) -> None:
+    """With no intercept, either one factor takes its place, or the predictor is a number."""
+    if patsy.INTERCEPT in source.plan.terms:
+        return
+    if (carrier := intercept_carrier(source)) and len(carrier.factors) == 1:
+        terms_in_order(source, 2)  # This refuses a second factor, and says what to do.
+    elif model.has_constant or source.is_factor(name):
+        raise ValueError(
+            f"To describe {name!r} this model needs its intercept. Take the 0 or -1 out of the "
+            "formula, write a * b for a:b, and remove one of any columns that add up to a constant."
+        )
 
 
 def _terms_with(name: str, source: Source) -> list[patsy.Term]:

@@ -14,6 +14,8 @@ def places_for(size: float, digits: int = 2) -> int:
 
 
 def number(value: float, places: int) -> str:
+    if np.isnan(value):
+        return ""
     grouping = "," if abs(value) >= 10_000 else ""
     return f"{value:z{grouping}.{places}f}".replace("-", "−").replace("inf", "∞")
 
@@ -26,6 +28,8 @@ def rounded(row: pd.Series, null: float | None = None) -> list[str]:
     """
     values = [row["estimate"], row["lower"], row["upper"]]
     places = places_for(row.get("precision", row["std_error"]))
+    if np.isnan(row["std_error"]):
+        return [number(values[0], places_for(abs(values[0]), 3)), "", ""]
     if null == 1 and values[0] < 10:  # Ratios customarily have two decimals, or three.
         places = max(2, places - (places > 3))
     for edge in {0, null or 0}:
@@ -35,7 +39,13 @@ def rounded(row: pd.Series, null: float | None = None) -> list[str]:
     return [number(value, places) for value in values]
 
 
+def interval(lower: str, upper: str) -> str:
+    return f"{lower} to {upper}" if lower else ""
+
+
 def p_value(p: float) -> str:
+    if np.isnan(p):
+        return ""
     return "< 0.001" if p < 0.001 else "> 0.999" if p > 0.999 else f"{p:.3f}"
 
 
@@ -45,7 +55,7 @@ def p_clause(p: float) -> str:
 
 
 def degrees(df: float) -> str:
-    return as_typed(round(float(df), 1))
+    return "" if np.isnan(df) else as_typed(round(float(df), 1))
 
 
 def statistic(test: Test) -> str:

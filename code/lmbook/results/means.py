@@ -95,9 +95,12 @@ def pairwise(
     Averaged over sex. Adjusted for 3 comparisons by Tukey's method.
     """
     usual = "tukey" if control is None else "dunnett"
-    require_choice("adjust", adjust or usual, (usual, *_ANY_FAMILY))
+    method = usual if adjust is None else adjust
+    if method == "dunnett" and control is None:
+        raise ValueError("Dunnett's method compares each level with one other. Give control=...")
+    require_choice("adjust", method, (usual, *_ANY_FAMILY))
     levels = Levels(model_of(fit), factor, by, at, scale)
-    return levels.pairs(control).table(level, adjust or usual)
+    return levels.pairs(control).table(level, method)
 
 
 def contrast(

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+import pandas as pd
+
 from ..inference.scales import Scale, ScaleName
 from ..inference.table import as_typed
 from ..models.model import Model
@@ -55,8 +57,8 @@ class Outcome:
             noun = f"number of {noun}"
         if transform:
             definition += f", analysed on the {linear} scale"
-        if formula.offsets:
-            per, offset = _exposure(model, is_logged="log" in (link, transform))
+        if formula.offsets or problem.offset.any():
+            per, offset = per_exposure(model)
             noun, definition = f"{noun} {per}", f"{definition}, with {offset} as an offset"
             ratio = "rate ratio" if ratio and per.startswith("per") else ratio
         kind = ("geometric mean" if ratio else "back-transformed mean") if transform else "mean"
@@ -81,6 +83,12 @@ class Outcome:
         return "percentage points" if unit == "%" else unit
 
 
+def has_few_values(model: Model) -> bool:
+    """Whether the response is like a rating or a yes or no, so that plotted points coincide."""
+    count = len(pd.unique(model.response))
+    return 1 < count <= min(11, model.n / 3) and not model.problem.offset.any()
+
+
 def _event(model: Model, variable: Variable) -> tuple[str, str]:
     """What a binomial model gives the probability of, and how the methods define it."""
     problem, name = model.problem, variable.name
@@ -100,11 +108,18 @@ def _event(model: Model, variable: Variable) -> tuple[str, str]:
     return event, f"{name}, with “{success}” ({count}) and not “{failure}” as the event modelled"
 
 
-def _exposure(model: Model, is_logged: bool) -> tuple[str, str]:
+def per_exposure(model: Model) -> tuple[str, str]:
     """What a mean is per, given that the offset is held at zero; and the offset in words."""
     formula = model.problem.require_source("report").formula
+    if not formula.offsets:  # statsmodels was given it as numbers.
+        is_rate = model.link.name == "log"
+        return "per unit of exposure" if is_rate else "at an offset of 0", "a known quantity"
     written = " + ".join(offset.name() for offset in formula.offsets)
     logged = re.fullmatch(r"(?:np\.)?log\((.+?)(?: / ([\d.]+))?\)", written)
+    if model.link.name == "identity" and not formula.response_transform:
+        name = Variable.of(model.problem, formula.factor_column.get(written, written)).name
+        return f"minus ({name})" if re.search("[-+] ", name) else f"minus {name}", name
+    is_logged = "log" in (model.link.name, formula.response_transform)
     if not (is_logged and logged and len(formula.offsets) == 1):
         return f"at {written} = 0", written
     exposure, amount = Variable.of(model.problem, logged[1].strip("`")), logged[2] or "1"

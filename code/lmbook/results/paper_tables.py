@@ -12,7 +12,8 @@ from ..formula.source import Source
 from ..inference.estimates import Estimates
 from ..inference.scales import Scale
 from .comparisons import Comparison, Comparisons
-from .formatting import degrees, number, p_value, places_for, rounded, statistic
+from .formatting import degrees, interval, number, p_value, places_for, rounded, statistic
+from .intercept import intercept_carrier
 from .labels import capitalised, joined
 
 
@@ -27,32 +28,36 @@ class PaperTable:
 
 def coefficients(found: Comparisons) -> PaperTable:
     model, outcome = found.focus.model, found.outcome
-    linear = Estimates(model, np.eye(model.p), pd.RangeIndex(model.p), Scale([], ""))
+    source = found.focus.source
+    linear = Estimates(model, np.eye(model.p), pd.Index(model.problem.names), Scale([], ""))
     table = linear.table(0.95)
     letter = "z" if np.isinf(model.covariance.df_residual) and not model.shows_df else "t"
     estimates = [rounded(row, 0) for _, row in table.iterrows()]
     cells = {
-        "Term": list(map(capitalised, _column_labels(found, found.focus.source))),
+        "Term": list(map(capitalised, _column_labels(found, source))),
         "Estimate": [estimate for estimate, _, _ in estimates],
         "SE": [number(error, places_for(error)) for error in table["std_error"]],
-        "95% CI": [f"{lower} to {upper}" for _, lower, upper in estimates],
+        "95% CI": [interval(lower, upper) for _, lower, upper in estimates],
     }
     if outcome.ratio:
         scale = Scale.of(model, "response").for_differences(model)
         ratios = replace(linear, scale=scale).table(0.95)
         del cells["95% CI"]
+        baseline = source.plan.term_slices.get(intercept_carrier(source) or patsy.INTERCEPT)
+        not_ratios = model.problem.names[baseline] if baseline else []
         cells[f"{capitalised(outcome.ratio)} (95% CI)"] = [
-            "" if name == "Intercept" else _ratio(row)
-            for name, (_, row) in zip(model.problem.names, ratios.iterrows(), strict=True)
+            "" if name in not_ratios else _ratio(row) for name, row in ratios.iterrows()
         ]
     if model.shows_df:
         cells["df"] = list(map(degrees, table["df"]))
     cells[letter] = [number(value, 2) for value in table["statistic"]]
     cells["p"] = list(map(p_value, table["p_value"]))
     notes = [f"n = {model.n:,}."]
+    if table["std_error"].isna().any():
+        notes.append("Where an estimate has no standard error, the data cannot give a robust one.")
     if outcome.linear_scale:
         notes.append(f"Estimates and standard errors (SE) are on the {outcome.linear_scale} scale.")
-    if any(len(term.factors) > 1 for term in found.focus.source.formula.terms):
+    if any(len(term.factors) > 1 for term in source.formula.terms):
         notes.append(
             "A term that is also part of an interaction is estimated with the other variables in "
             "that interaction at zero or, for factors, by default at their reference levels."
@@ -118,12 +123,14 @@ def _estimates(
     cells = []
     for each in rows:
         estimate, lower, upper = rounded(each.row, null)
-        cells.append((*each.cells, estimate, f"{lower} to {upper}"))
+        cells.append((*each.cells, estimate, interval(lower, upper)))
     return pd.DataFrame(cells, columns=[*map(capitalised, [*names, measure]), "95% CI"])
 
 
 def _ratio(row: pd.Series) -> str:
     """A ratio per unit can be astronomical if the unit is far larger than the data's range."""
+    if np.isnan(row["std_error"]):
+        return rounded(row)[0]
     if not 1e-6 < row["lower"] <= row["upper"] < 1e9:
         return "see the estimate"
     return "{} ({} to {})".format(*rounded(row, 1))

@@ -99,6 +99,7 @@ def report(fit: Fit, predictor: str) -> Report:
     quartiles. Each is given for every level of the factors that it interacts with, and with
     other predictors held as :func:`marginal_means` holds them. Intervals are 95%. A fit with a
     robust covariance keeps it. One that is overdispersed, separated or not converged is refused.
+    ``y ~ 0 + group`` is described as ``y ~ group`` is, and a line through the origin gets no R².
 
     The drafts use the words given to :func:`with_labels`. They compare each level with those
     before it, turn logarithms and logits into ratios, and give a slope for a round step or for a

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ..inference.estimates import Estimates, as_index, names_in
-from ..inference.grid import At, Grid, column_of
+from ..inference.grid import At, Grid, column_of, how_it_is_cut
 from ..inference.scales import Scale
+from ..inference.table import as_typed
 from ..models.adapter import model_of
 from ..models.model import Fit, Model
 from .means import Names
@@ -18,8 +19,8 @@ def slopes(
 
     It is per unit of the column itself, whatever the formula does to it, and on the link's scale.
     Other predictors are treated as in :func:`marginal_means`. A curve's slope is taken at the
-    predictor's mean, unless it is in ``at``; it may be in ``by`` too. To ask whether slopes
-    differ, test the interaction.
+    predictor's mean, unless it is in ``at``; it may be in ``by`` too. At a corner it is the slope
+    to the right. To ask whether slopes differ, test the interaction.
 
     >>> from lmbook import lm, load, slopes
     >>> fit = lm("Gas ~ Temp * Insul", load("whiteside"))
@@ -40,7 +41,7 @@ def slope_estimates(model: Model, predictor: str, by: list[str], at: At) -> Esti
         raise ValueError(f"{predictor!r} is not a numeric predictor. For a factor, use pairwise.")
     if name in source.thresholded:
         raise ValueError(
-            f"The formula cuts {name!r} into categories, so the mean jumps and has no one slope. "
+            f"{how_it_is_cut(source, name)}, so the mean jumps and has no one slope. "
             f"Compare two values with pairwise(fit, {name!r}, at={{{name!r}: [...]}})."
         )
     seen = source.frame[name]
@@ -50,17 +51,30 @@ def slope_estimates(model: Model, predictor: str, by: list[str], at: At) -> Esti
     notes, values = grid.notes(), np.array(grid.values[name], dtype=float)
     index = as_index(grid.points) if by else pd.Index([name], name="term")
 
-    # A central difference that stays inside the data, where a spline ends, and above zero.
-    step = np.maximum(1e-5 * seen.std(), 1e-11 * np.abs(values))
-    if seen.min() > 0:
-        step = np.where(values > 0, np.minimum(step, 1e-4 * values), step)
-    low = np.where(values >= seen.min(), np.maximum(values - step, seen.min()), values - step)
-    high = np.where(values <= seen.max(), np.minimum(values + step, seen.max()), values + step)
-
     if name not in grid.shown:
         grid = Grid(model, source, grid.values, [*grid.shown, name], grid.given)
-    below, above = grid.moved(name, low), grid.moved(name, high)
-    run = (above.points[name] - below.points[name]).to_numpy()
-    rise = np.column_stack([above.design() - below.design(), above.offset() - below.offset()])
-    change = (rise / run[:, None]).reshape(len(index), -1, model.p + 1).mean(axis=1)
+    change = _derivative(grid, name, values).reshape(len(index), -1, model.p + 1).mean(axis=1)
     return Estimates(model, change[:, :-1], index, Scale.of(model, "link"), change[:, -1], 1, notes)
+
+
+def _derivative(grid: Grid, name: str, values: np.ndarray) -> np.ndarray:
+    """Of X and the offset at each point, from two small steps to one side."""
+    seen = grid.source.frame[name]
+    step = np.maximum(1e-5 * seen.std(), 1e-11 * np.abs(values))
+    if seen.min() >= 0:  # A logarithm or a root bends sharply near zero.
+        step = np.where(values > 0, np.minimum(step, 1e-4 * values), step)
+    # A spline ends where the data do.
+    step = np.where((values <= seen.max()) & (values + 2 * step > seen.max()), -step, step)
+    grids = [grid.moved(name, values + k * step) for k in range(3)]
+    rise = np.diff([np.column_stack([each.design(), each.offset()]) for each in grids], axis=0)
+    run = np.diff([each.points[name].to_numpy() for each in grids], axis=0)[..., None]
+    near, far = rise / run
+    usual = np.ptp(grid.model.problem.design, axis=0) / np.ptp(seen)
+    is_rough = np.abs(far - near)[:, :-1] > 0.01 * np.maximum(np.abs(near[:, :-1]), usual)
+    if is_rough.any():
+        value = grids[0].points[name][is_rough.any(axis=1)].iloc[0]
+        raise ValueError(
+            f"The curve has no finite slope at {name} = {as_typed(value)}, where it is vertical "
+            "or jumps. Choose another value with at."
+        )
+    return near - (far - near) * run[0] / run.sum(axis=0)

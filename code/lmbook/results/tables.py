@@ -26,7 +26,7 @@ def tidy(fit: Fit, level: float = 0.95, *, scale: ScaleName = "link") -> pd.Data
     """
     model = as_summarised(fit)
     chosen = Scale.of(model, scale or "link").for_differences(model)
-    if not chosen.undo and model.family is None:
+    if not chosen.undo and model.family is None and scale != "response":
         chosen = Scale([], "")
     index = pd.Index(model.problem.names, name="term")
     return Estimates(model, np.eye(model.p), index, chosen).table(level)

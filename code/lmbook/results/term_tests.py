@@ -1,7 +1,8 @@
 """Tests of the terms in one model, and between models."""
 
+from collections.abc import Iterable
 from itertools import combinations, pairwise
-from typing import Literal
+from typing import Literal, Never
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,10 @@ from ..inference.table import noted
 from ..messages import listed, require_choice
 from ..models.adapter import model_of
 from ..models.model import Fit, Model, warn
+from .intercept import intercept_carrier
 
 
-def anova(fit: Fit, *, type: Literal[1, 2, 3] = 2) -> pd.DataFrame:
+def anova(fit: Fit, *others: Never, type: Literal[1, 2, 3] = 2) -> pd.DataFrame:
     """A test of each term, in R's order: ``df, statistic, p_value``, and what suits the fit.
 
     Ordinary least squares gets F tests with ``sum_sq``, and a row for the residual. Other F tests
@@ -23,7 +25,7 @@ def anova(fit: Fit, *, type: Literal[1, 2, 3] = 2) -> pd.DataFrame:
     gets lmerTest's F, and ``glmer`` car's Wald test.
 
     Args:
-        fit: A fitted model.
+        fit: A fitted model. To test one model against another, use :func:`compare`.
         type: What each term is tested after. 1: the terms before it, as R's ``anova``. 2: all
             terms that do not contain it, as car's ``Anova``. 3: all other terms, with factors
             coded to sum to zero whatever coding the fit used. In type 3 a term that interacts
@@ -37,17 +39,32 @@ def anova(fit: Fit, *, type: Literal[1, 2, 3] = 2) -> pd.DataFrame:
     group      1   0.688      1.419    0.249
     Residual  18   8.729        NaN      NaN
     """
+    if others:
+        raise ValueError(
+            "anova tests the terms of one fit, as in anova(fit) or anova(fit, type=3). To test "
+            "one model against another, use compare(small, large)."
+        )
     require_choice("type", type, (1, 2, 3))
     model = model_of(fit)
     warn_of_defects(model)
     table = model.term_tests(type).rename_axis("term")
     untested = table.index[table["p_value"].isna()].drop("Residual", errors="ignore")
     if len(untested) and not model.defect:
-        warn(
-            f"There is no test of {listed(untested)}: there are too few clusters, or rows in some "
-            "groups, for so many effects at once. Compare levels with pairwise or contrast."
-        )
-    return noted(table, _where_tested(model) if type in model.types_at_zero else "", model.caution)
+        _warn_untested(untested)
+    where = _where_tested(model) if type in model.types_at_zero else ""
+    term = intercept_carrier(model.problem.require_source("anova"))
+    against_zero = term and (
+        f"With no intercept, the test of {term.name()} is of all its levels being zero, and not of "
+        "their being equal."
+    )
+    return noted(table, where, against_zero or "", model.caution)
+
+
+def _warn_untested(names: Iterable[str]) -> None:
+    warn(
+        f"There is no test of {listed(names)}: there are too few clusters, or rows in some "
+        "groups, for so many effects at once. Compare levels with pairwise or contrast."
+    )
 
 
 def _where_tested(model: Model) -> str:
@@ -96,6 +113,8 @@ def compare(*fits: Fit) -> pd.DataFrame:
             largest = next(model for model in reversed(models) if model.contains(larger))
             test = larger.test_against(smaller, largest)
             row.update(statistic=test.statistic, p_value=test.p_value)
+            if np.isnan(test.p_value) and not any(model.defect for model in models):
+                _warn_untested([_label(larger)])
     table = pd.DataFrame(rows, pd.Index(map(_label, models), name="model"))
     return noted(table, models[-1].caution)
 

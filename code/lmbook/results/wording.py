@@ -8,7 +8,7 @@ from ..models.covariance import Test
 from .comparisons import Comparison, Comparisons
 from .formatting import number, p_clause, places_for, rounded, statistic, test_clause
 from .labels import CURRENCIES, capitalised, joined, with_unit
-from .outcome import Outcome
+from .outcome import Outcome, has_few_values
 
 _MOST_MEANS, _MOST_DIFFERENCES = 6, 6
 
@@ -16,7 +16,7 @@ _MOST_MEANS, _MOST_DIFFERENCES = 6, 6
 def methods(found: Comparisons) -> str:
     focus, outcome = found.focus, found.outcome
     model, formula = focus.model, focus.source.formula
-    fitted, tests = model.describe()
+    (fitted, tests), cluster = model.describe(), model.problem.cluster_name
     terms = dict.fromkeys(_term(found, term) for term in formula.terms if term.factors)
     are = "predictors were" if len(terms) > 1 else "predictor was"
     adjusted = ""
@@ -31,7 +31,9 @@ def methods(found: Comparisons) -> str:
         f"The {are} {joined(terms)}.",
         _random_effects(found),
         f"The model formula was {formula.text}.",
+        not model.has_constant and "The model had no intercept.",
         tests,
+        cluster is not None and f"The clusters were the levels of {found.variable(cluster).name}.",
         bool(found.means) and found.held and f"Estimates were made {found.held}.",
         adjusted,
         "[Say what one observation is, and what the checks showed.]",
@@ -41,7 +43,9 @@ def methods(found: Comparisons) -> str:
 def results(found: Comparisons) -> str:
     focus, differences = found.focus, found.differences
     summary = focus.model.summary()
-    if len(differences) == 1 and len(focus.columns()) == 1:
+    # Through the origin R² is measured from zero, and would be taken for the usual one.
+    has_r_squared = "r_squared" in summary and focus.model.has_constant
+    if len(differences) == 1 and focus.df == 1:
         overall = test_clause(test := focus.test())
         # A likelihood-ratio test and a Wald interval can disagree, and are then kept apart.
         agree = p_clause(test.p_value) == p_clause(differences[0].row["p_value"])
@@ -63,7 +67,7 @@ def results(found: Comparisons) -> str:
     return _paragraph(
         *body,
         _typical(found),
-        "r_squared" in summary and f"The model's R² was {summary['r_squared']:.2f}.",
+        has_r_squared and f"The model's R² was {summary['r_squared']:.2f}.",
     )
 
 
@@ -77,7 +81,8 @@ def caption(found: Comparisons) -> str:
         held = f"at the quartiles of {found.variable(name).name}" + f", {held}" * bool(held)
     return _paragraph(
         _sentence("", f"{found.outcome.noun} by {joined(names)}"),
-        f"Points are the observations. {marks} show {found.outcome.mean} according to the model, "
+        f"Points are the observations{', moved slightly apart' * has_few_values(focus.model)}.",
+        f"{marks} show {found.outcome.mean} according to the model, "
         f"with 95% confidence intervals{f', {held}' * bool(held)}.",
         _typical(found),
     )
@@ -210,7 +215,8 @@ def _means(found: Comparisons) -> str:
     def quoted(mean: Comparison, is_first: bool) -> str:
         estimate, lower, upper = rounded(mean.row)
         amount = with_unit(estimate, found.outcome.variable.unit)
-        return f"{amount} ({'95% CI ' * is_first}{lower} to {upper}) for {mean.first}"
+        interval = f" ({'95% CI ' * is_first}{lower} to {upper})" if lower else ""
+        return f"{amount}{interval} for {mean.first}"
 
     means = found.means
     subject = f"the estimated {found.outcome.mean.removeprefix('the ')}"
