@@ -311,3 +311,8 @@ def test_a_total_in_the_first_row_is_refused():
     cars = pd.read_csv(REFERENCE / "datasets" / "mtcars.csv")[["mpg", "wt"]]
     with pytest.raises(ValueError, match=r"0 \(the sum of the rows below"):
         lm("mpg ~ wt", pd.concat([cars.agg(["sum"]), cars], ignore_index=True))
+
+
+def test_the_advised_separator_is_the_files_own():
+    with pytest.raises(ValueError, match=r"sep='\\t'"):
+        lm("y ~ x", pd.DataFrame({"x\ty": ["1\t2", "2\t5"]}))

@@ -55,9 +55,9 @@ def missing_column(name: str, data: pd.DataFrame, maybe_misread: bool = True) ->
     """The error for a name that is not a column, with the likeliest cause."""
     columns = [str(column) for column in data.columns]
     message = f"{name!r} is not a column of the data, whose columns are {listed(columns, 12)}. "
-    if any(name in column and re.search("[;\t|]", column) for column in columns):
+    if mark := re.search("[;\t|]", "".join(column for column in columns if name in column)):
         return ValueError(
-            message + "They have run together: read the file with its separator (sep=';')."
+            message + f"They have run together: read the file with its separator (sep={mark[0]!r})."
         )
     if name in (column.strip() for column in columns):
         return ValueError(message + "Remove the spaces: data.columns = data.columns.str.strip().")
