@@ -56,11 +56,11 @@ def coefficients(
     names = [wrapped(name, 34) for name in table.index]
     pitch = (0.2 if len(names) < 25 else 0.06) + 0.15 * max(name.count("\n") + 1 for name in names)
     ax, rows = axes(ax, (6.4, 1.1 + pitch * len(table))), np.arange(len(table))
-    if ratio:
-        _as_ratio_axis(ax, min(1, table["lower"].min()), max(1, table["upper"].max()))
     ax.axvline(1 if ratio else 0, color=DATA, lw=1)
     ax.hlines(rows, table["lower"], table["upper"], color=FIT)
     ax.plot(table["estimate"], rows, "o", color=FIT)
+    if ratio:  # Only now, or matplotlib 3.9 takes the wrong limits from hlines.
+        _as_ratio_axis(ax, min(1, table["lower"].min()), max(1, table["upper"].max()))
     ax.set_yticks(rows, names)
     ax.set_ylim(len(table) - 0.5, -0.5)
     return name_axes(
