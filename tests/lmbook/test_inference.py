@@ -147,6 +147,16 @@ def test_robust_errors_need_no_square_matrix(options):
     assert peak < 1000 * n
 
 
+@pytest.mark.parametrize("weights", [None, "hp"])
+def test_statsmodels_can_work_on_from_our_fit(weights):
+    formula = "mpg ~ wt + C(cyl)"
+    ours = pickle.loads(pickle.dumps(lm(formula, CARS, weights=weights)))
+    theirs = smf.wls(formula, CARS, weights=CARS[weights] if weights else 1).fit(cov_type="HC3")
+    assert_allclose(ours.HC3_se, theirs.bse)
+    assert_allclose(tidy(ours.model.fit(cov_type="HC3"))["std_error"], theirs.bse)
+    assert ("WLS" if weights else "OLS") + " Regression Results" in str(ours.summary())
+
+
 def test_the_readers_fit_is_left_alone():
     fit = smf.ols("mpg ~ wt", CARS).fit()
     before = set(vars(fit.model)), set(vars(fit.model.data))

@@ -6,6 +6,7 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import patsy
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -123,6 +124,66 @@ def test_the_left_sides_transform(left, transform, inner):
 def test_refusals(formula, options, message):
     with pytest.raises(ValueError, match=message):
         pose(formula, DATA.assign(typed=[*"aaaAbbbb"]), {}, **options)
+
+
+@pytest.mark.parametrize(
+    "right",
+    [
+        "1",
+        "0 + f:C(site) + x",
+        "poly(x, 2) * C(x // 4, Helmert) * bs(y, df=4)",
+        "C(x % 3, levels=[2, 0, 1]):C(day, Sum) + I(x > 4):log(y)",
+        "np.where(x > 4, 'high', 'low') + pd.cut(x, [0, 3, 6, 12]):f",
+    ],
+)
+def test_the_design_is_the_one_that_patsy_would_build(right):
+    problem = pose(f"sqrt(y) ~ {right}", DATA, {"pd": pd})
+    (expected,) = patsy.build_design_matrices([problem.source.plan], problem.source.frame)
+    assert_array_equal(problem.design, expected)
+
+
+@pytest.mark.parametrize(
+    ("term", "message"),
+    [
+        ("x.mean()", "does not give one value for each row"),
+        ("C(f.head(3))", "does not give one value for each row"),
+        ("y.sort_values()", "Index mismatch"),
+        ("C(f.sort_values())", "Index mismatch"),
+    ],
+)
+def test_a_term_must_line_up_with_the_rows(term, message):
+    with pytest.raises(ValueError, match=message):
+        pose(f"y ~ {term}", DATA, {})
+
+
+def test_a_function_may_change_its_argument():
+    def lowered(values):
+        values -= 1
+        return values
+
+    problem = pose("y ~ 0 + lowered(x) + x", DATA, {"lowered": lowered})
+    assert_array_equal(problem.design.T, [X - 1, X])
+    assert_array_equal(problem.rows["x"], X)
+
+
+def test_a_problem_shares_nothing_with_the_data():
+    numbers = np.column_stack([X, X**2])
+    problem = pose("y ~ x", pd.DataFrame(numbers, columns=["x", "y"], copy=False), {}, weights="x")
+    numbers[:] = 0
+    for kept in (problem.rows["x"], problem.source.frame["x"], problem.weights):
+        assert_array_equal(kept, X)
+
+
+def test_one_formula_is_read_afresh_for_each_table_and_scope():
+    formula = "y ~ 0 + I(x * k) + `plot no`"
+    first = pose(formula, DATA.assign(**{"plot no": 1}), {"k": 2})
+    second = pose(formula, DATA.assign(**{"plot no": 5}), {"k": 3})
+    assert_array_equal(first.design.T, [2 * X, np.full(8, 1)])
+    assert_array_equal(second.design.T, [3 * X, np.full(8, 5)])
+    assert pose(formula.replace("plot no", "a b"), DATA.assign(**{"a b": 1}), {"k": 1}).names == [
+        "I(x * k)",
+        "a b",
+    ]
 
 
 def test_what_counts_as_a_factor():

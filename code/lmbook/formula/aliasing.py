@@ -12,21 +12,19 @@ from .columns import has_levels, levels_of
 from .damage import is_trusted, suspicion
 from .decomposition import Decomposition
 from .reading import Formula
+from .source import Source
 
 # Successive powers of one number are less and less distinct, but by smaller steps than this.
 _SUDDEN_DROP = 1e-4
 
 
 def require_full_rank(
-    decomposition: Decomposition,
-    names: Sequence[str],
-    formula: Formula | None = None,
-    frame: pd.DataFrame | None = None,
+    decomposition: Decomposition, names: Sequence[str], source: Source | None = None
 ) -> None:
     aliased = [names[column] for column in decomposition.aliased()]
     if not aliased:
-        if formula is not None and frame is not None:
-            _refuse_repeated_measurement(decomposition.r, names, formula, frame)
+        if source is not None:
+            _refuse_repeated_measurement(decomposition.r, names, source)
         return
     if len(aliased) == 1:
         problem = f"The column {aliased[0]!r} of X is all zeros, so it is aliased."
@@ -36,7 +34,8 @@ def require_full_rank(
             "the others, so their coefficients cannot be told apart."
         )
     cause = None
-    if formula is not None and frame is not None:
+    if source is not None:
+        formula, frame = source.formula, source.frame
         involved = list(dict.fromkeys(c for name in aliased for c in _behind(name, formula)))
         cause = _nesting(involved, formula, frame) or _empty_cell(formula, frame)
     rows, columns = len(decomposition.q), len(names)
@@ -59,11 +58,10 @@ def _behind(name: str, formula: Formula) -> list[str]:
     return columns
 
 
-def _refuse_repeated_measurement(
-    r: np.ndarray, names: Sequence[str], formula: Formula, frame: pd.DataFrame
-) -> None:
+def _refuse_repeated_measurement(r: np.ndarray, names: Sequence[str], source: Source) -> None:
     """Refuse numeric columns of which one is the others but for rounding, as inches are cm."""
-    numeric = {name for name in formula.predictors if not has_levels(name, frame, formula)}
+    formula = source.formula
+    numeric = {name for name in formula.predictors if not source.has_levels(name)}
     if len(numeric) < 2:
         return
     # The columns of R have the same angles as those of X. Each measurement gets an orthonormal
@@ -73,7 +71,7 @@ def _refuse_repeated_measurement(
         if len(behind := numeric.intersection(_behind(name, formula))) < 2:
             places.setdefault(next(iter(behind), None), []).append(place)
     means = np.linalg.qr(r[:, places.pop(None, [])])[0]
-    owners = [name for name, block in places.items() for _ in block]
+    owners = [str(name) for name, block in places.items() for _ in block]
     if len(places) < 2:
         return
     centred = r - means @ (means.T @ r)
@@ -82,7 +80,7 @@ def _refuse_repeated_measurement(
     for drop in np.flatnonzero(sizes[1:] < _SUDDEN_DROP * sizes[:-1]):
         shares = np.abs(directions[drop + 1])
         twins = list(dict.fromkeys(owners[place] for place in np.flatnonzero(shares > 1e-3)))
-        if not any(is_trusted(name, frame) for name in twins):
+        if not any(is_trusted(name, source.typed[name]) for name in twins):
             raise suspicion(
                 twins[-1],
                 f"The columns {listed(twins)} hold one measurement twice: but for rounding, one "

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..messages import listed
-from .columns import as_labels, complete_rows, has_levels, model_frame
+from .columns import Columns, as_labels, complete_rows, has_levels, typed_columns
 from .damage import trust
 from .problem import usable_rows
 from .reading import Formula, read_formula
@@ -52,7 +52,7 @@ def average(formula: str, data: pd.DataFrame, *, by: str | Sequence[str]) -> pd.
             f"Row {listed(data.index[lost])} has no {' or '.join(keys)}, so it belongs to no "
             "group. Fill in the label, or drop the row on purpose."
         )
-    frame = model_frame(data[kept], parsed)
+    typed = typed_columns(data[kept], parsed)
     for key in keys:
         as_labels(key, data[key][labelled])
     codes = data[labelled].groupby(keys, observed=True).ngroup().to_numpy()
@@ -60,7 +60,7 @@ def average(formula: str, data: pd.DataFrame, *, by: str | Sequence[str]) -> pd.
     groups = codes[kept[labelled]]
     for name in parsed.columns:
         if name not in keys:
-            table[name] = _one_value_each(name, data[name][kept], frame, groups, parsed, keys)
+            table[name] = _one_value_each(name, data[name][kept], typed, groups, parsed, keys)
     table["n_rows"] = np.bincount(groups, minlength=len(table))
     return trust(table, *parsed.columns)
 
@@ -68,16 +68,16 @@ def average(formula: str, data: pd.DataFrame, *, by: str | Sequence[str]) -> pd.
 def _one_value_each(
     name: str,
     original: pd.Series,
-    frame: pd.DataFrame,
+    typed: Columns,
     groups: np.ndarray,
     formula: Formula,
     keys: list[str],
 ) -> pd.Series:
-    values = frame[name]
+    values = typed[name]
     within = values.groupby(groups)
     if within.nunique().max() == 1 and name in formula.predictors:
         return original.groupby(groups).first()
-    is_factor = has_levels(name, frame, formula) or values.nunique() == 2
+    is_factor = has_levels(name, typed, formula) or values.nunique() == 2
     if name not in formula.predictors:
         if values.dtype.kind in "biuf":
             return within.mean()

@@ -1,5 +1,6 @@
 """Choose the rows that a model can use, and give each column a safe type."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from ..messages import listed, plain
 from . import damage
 from .reading import Formula
 from .tables import missing_column
+
+Columns = dict[str, pd.Series]
+"""Typed columns, numbered from 0. A DataFrame would make a new Series at every look-up."""
 
 
 def complete_rows(data: pd.DataFrame, columns: list[str]) -> np.ndarray:
@@ -26,18 +30,30 @@ def complete_rows(data: pd.DataFrame, columns: list[str]) -> np.ndarray:
     return complete
 
 
-def model_frame(rows: pd.DataFrame, formula: Formula) -> pd.DataFrame:
+def copy_of_rows(data: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:
+    # Asked for every row, pandas would share their memory.
+    return data.copy() if kept.all() else data[kept]
+
+
+def typed_columns(rows: pd.DataFrame, formula: Formula) -> Columns:
     """The formula's columns of complete ``rows``: floats, booleans and Categoricals."""
-    frame = pd.DataFrame({name: _typed(name, rows[name], formula) for name in formula.columns})
-    frame.attrs.update({key: rows.attrs[key] for key in rows.attrs.keys() & {"trusted"}})
-    return frame
+    typed = _numbered({name: _typed(name, rows[name], formula) for name in formula.columns}, rows)
+    if "trusted" in rows.attrs:
+        for column in typed.values():
+            column.attrs["trusted"] = rows.attrs["trusted"]
+    return typed
+
+
+def _numbered(arrays: dict[str, Any], rows: pd.DataFrame) -> Columns:
+    index = pd.RangeIndex(len(rows))
+    return {name: pd.Series(array, index, name=name, copy=False) for name, array in arrays.items()}
 
 
 def as_labels(name: str, column: pd.Series) -> pd.Categorical:
     """A column that only says which rows belong together, whatever its type."""
     labels = _as_categories(name, column)
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return labels.remove_unused_categories()
+        return _without_unused(labels)
     if not damage.is_trusted(name, column):
         damage.check_labels(name, labels.categories)
     return labels
@@ -48,7 +64,7 @@ def _typed(name: str, column: pd.Series, formula: Formula) -> Any:
         return as_labels(name, column)
     trusted = damage.is_trusted(name, column)
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array.remove_unused_categories()
+        return _without_unused(column.array)
     if column.dtype == object:
         column = column.infer_objects()
     only_in_c = name not in formula.in_arithmetic
@@ -59,7 +75,7 @@ def _typed(name: str, column: pd.Series, formula: Formula) -> Any:
         if not trusted:
             damage.check_missing_codes(name, values)
         # Floats in arithmetic, because powers of integers overflow without a word.
-        return np.asarray(column.tolist()) if only_in_c else values
+        return pd.Categorical(np.asarray(column.array)) if only_in_c else values
     if types.infer_dtype(column).startswith(("date", "time", "period")):
         if not only_in_c:
             raise damage.date_error(name, column.iloc[0])
@@ -79,6 +95,15 @@ def _as_categories(name: str, column: pd.Series) -> pd.Categorical:
             f"{listed(column, 2)}."
         )
     return pd.Categorical(column)
+
+
+def _without_unused(labels: pd.Categorical) -> pd.Categorical:
+    # To find them, pandas would sort every row.
+    return labels if _are_used(labels).all() else labels.remove_unused_categories()
+
+
+def _are_used(labels: pd.Categorical) -> np.ndarray:
+    return np.bincount(labels.codes[labels.codes >= 0], minlength=len(labels.categories)) > 0
 
 
 def _holds_numbers(column: pd.Series) -> bool:
@@ -112,16 +137,14 @@ def as_weights(name: str, column: pd.Series) -> np.ndarray:
     return values
 
 
-def like_model_frame(
-    rows: pd.DataFrame, frame: pd.DataFrame, formula: Formula, names: list[str] | None = None
-) -> pd.DataFrame:
-    """The predictors (or ``names``) of new, complete ``rows``, typed as they are in ``frame``."""
+def typed_like(rows: pd.DataFrame, typed: Columns, formula: Formula, names: list[str]) -> Columns:
+    """Some columns of new, complete ``rows``, with the types and levels of the fitted ones."""
     columns = {}
-    for name in formula.predictors if names is None else names:
+    for name in names:
         if name not in rows.columns:
             raise missing_column(name, rows)
-        old, new = frame[name], rows[name]
-        if not has_levels(name, frame, formula):
+        old, new = typed[name], rows[name]
+        if not has_levels(name, typed, formula):
             new = new if types.is_numeric_dtype(new) else new.astype(object).infer_objects()
             columns[name] = as_numbers(name, new)
             continue
@@ -136,13 +159,13 @@ def like_model_frame(
             )
         codes = np.array([position[value] for value in distinct], dtype=int)[which]
         columns[name] = pd.Series(levels).astype(old.dtype).array.take(codes)
-    return pd.DataFrame(columns, index=pd.RangeIndex(len(rows)))
+    return _numbered(columns, rows)
 
 
-def has_levels(name: str, frame: pd.DataFrame, formula: Formula) -> bool:
-    return name in formula.declared or not types.is_float_dtype(frame[name])
+def has_levels(name: str, typed: Columns, formula: Formula) -> bool:
+    return name in formula.declared or typed[name].dtype.kind != "f"
 
 
 def levels_of(column: pd.Series) -> list[Any]:
-    values = pd.Categorical(column)
-    return values.categories[np.bincount(values.codes[values.codes >= 0]).nonzero()[0]].tolist()
+    labels = pd.Categorical(column)
+    return list(compress(labels.categories.tolist(), _are_used(labels)))

@@ -1,14 +1,14 @@
 """Check the contrast matrices that users write for themselves."""
 
-import pandas as pd
 import patsy
 
+from .columns import Columns
 from .design import learn
 from .factors import Factor, own_contrast
 from .reading import Formula
 
 
-def check_contrasts(formula: Formula, plan: patsy.DesignInfo, frame: pd.DataFrame) -> None:
+def check_contrasts(formula: Formula, plan: patsy.DesignInfo, typed: Columns) -> None:
     """Refuse a hand-written contrast matrix that would force some of a factor's means together."""
     own = {f.name(): f for term in formula.all_terms for f in term.factors}
     for place, term in enumerate(plan.terms):
@@ -17,7 +17,7 @@ def check_contrasts(formula: Formula, plan: patsy.DesignInfo, frame: pd.DataFram
                 if "C(" not in (name := factor.name()) or "," not in name:
                     continue
                 levels, columns = coding.matrix.shape
-                if own_contrast(learn(own[name], formula, frame)(frame)) is None:
+                if own_contrast(learn(own[name], formula, typed)(typed)) is None:
                     continue
                 needed = levels - _has_margin(term, factor, plan.terms[:place], plan)
                 if columns < needed:

@@ -158,12 +158,10 @@ def check_shifted_columns(data: pd.DataFrame) -> None:
     last, index = data.columns[-1], data.index
     if index.name is not None or str(last).startswith("Unnamed") or is_trusted(last, data):
         return
-    if data.iloc[:, -1].notna().any():
-        return
     # Whole labels may be the row numbers that a filter left, unless the identifiers have gone too.
-    first = data.iloc[:, 0]
-    has_lost_ids = _ID.search(str(first.name)) and first.dtype.kind == "f" and (first % 1 > 0).any()
-    if index.inferred_type not in ("string", "floating") and not has_lost_ids:
+    if index.inferred_type not in ("string", "floating") and not _has_lost_ids(data):
+        return
+    if data.iloc[:, -1].notna().any():
         return
     raise suspicion(
         last,
@@ -171,3 +169,10 @@ def check_shifted_columns(data: pd.DataFrame) -> None:
         f"({listed(index, 3)}), so every column may have shifted one place left. Read the file "
         "with read_table, which is not misled by a comma at the end of each line.",
     )
+
+
+def _has_lost_ids(data: pd.DataFrame) -> bool:
+    if not _ID.search(str(data.columns[0])):
+        return False
+    first = data.iloc[:, 0]
+    return first.dtype.kind == "f" and bool((first % 1 > 0).any())

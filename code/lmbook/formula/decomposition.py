@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import linalg
@@ -17,11 +18,14 @@ class Triangle:
     def __init__(self, r: np.ndarray) -> None:
         self.r = r
 
+    @classmethod
+    def of(cls, design: np.ndarray, root_weights: np.ndarray | None = None) -> "Triangle":
+        return cls(_factorise(design, root_weights, "raw")[1])
+
     @cached_property
     def r_inverse(self) -> np.ndarray:
-        if self.r.ndim > 2:
-            return np.linalg.inv(self.r)
-        return linalg.solve_triangular(self.r, np.eye(len(self.r)))
+        # A triangle needs no pivots, so this is back substitution.
+        return np.linalg.inv(np.asarray_chkfinite(self.r))
 
     @cached_property
     def unit_errors(self) -> np.ndarray:
@@ -37,6 +41,14 @@ class Triangle:
         # An SVD for each would cost more than the fits, so the diagonal picks out the doubtful.
         doubtful = np.abs(scaled.diagonal(axis1=1, axis2=2)).min(axis=1) < 1e-8
         return next(filter(None, map(_first_dependent, scaled[doubtful])), [])
+
+
+def _factorise(design: np.ndarray, root_weights: np.ndarray | None, mode: str) -> Any:
+    # LAPACK works in this one copy. Left to itself, SciPy would make two.
+    scratch = np.array(design, dtype=float, order="F")
+    if root_weights is not None:
+        scratch *= root_weights[:, None]
+    return linalg.qr(scratch, overwrite_a=True, mode=mode, check_finite=False)
 
 
 def _first_dependent(scaled: np.ndarray) -> list[int]:
@@ -59,8 +71,8 @@ class Decomposition(Triangle):
     r: np.ndarray
 
     @classmethod
-    def of(cls, design: np.ndarray) -> "Decomposition":
-        return cls(*linalg.qr(design, mode="economic", check_finite=False))
+    def of(cls, design: np.ndarray, root_weights: np.ndarray | None = None) -> "Decomposition":
+        return cls(*_factorise(design, root_weights, "economic"))
 
     @cached_property
     def leverage(self) -> np.ndarray:

@@ -10,18 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import patsy
-from patsy.categorical import CategoricalSniffer, categorical_to_int
+from patsy.categorical import CategoricalSniffer
 
 from ..messages import listed, plain
-from .columns import has_levels, levels_of
+from .assembly import KEEP_NAN, assemble, level_codes
+from .columns import Columns, has_levels, levels_of
 from .factors import Factor, is_numeric
 from .reading import Formula
 from .reasons import in_plain_words
 
 MAX_COLUMNS = 5_000
 MAX_CELLS = 250_000_000  # 2 GB of floats
-# Incomplete rows are already gone, so a NaN here was made by a transform and must not be dropped.
-_KEEP_NAN = patsy.NAAction(NA_types=[])
 _UNDEFINED_WHEN = {
     r"\blog(2|10)?\(": "Logarithms need positive numbers. ",
     r"\bsqrt\(": "Square roots cannot take negative numbers. ",
@@ -53,42 +52,42 @@ def _readable_names(info: patsy.DesignInfo) -> list[str]:
     return names
 
 
-def learn(factor: Factor, formula: Formula, frame: Any) -> Callable[[Any], Any]:
-    """``factor`` as a function of a table, once center() and the like have seen ``frame``."""
+def learn(factor: Factor, formula: Formula, table: Any) -> Callable[[Any], Any]:
+    """``factor`` as a function of a table, once center() and the like have seen ``table``."""
     state: dict[str, object] = {}
     for number in range(factor.memorize_passes_needed(state, _environment(formula))):
-        factor.memorize_chunk(state, number, frame)
+        factor.memorize_chunk(state, number, table)
         factor.memorize_finish(state, number)
     return partial(factor.eval, state)
 
 
-def build_response(formula: Formula, frame: pd.DataFrame, labels: pd.Index) -> np.ndarray:
+def build_response(formula: Formula, typed: Columns, labels: pd.Index) -> np.ndarray:
     """The left side, where it must be one number for each row."""
-    result = learn(formula.response, formula, frame)(frame)
+    result = learn(formula.response, formula, typed)(typed)
     name = formula.response.name()
-    if np.shape(result) == (len(frame), 2):
+    if np.shape(result) == (len(labels), 2):
         raise ValueError(
             f"The response {name!r} has two columns. For successes and failures use "
             "glm(formula, data, 'binomial'). Otherwise fit each response in turn."
         )
     if not is_numeric(result):
-        examples = frame[formula.columns_of[name][0]].unique()
+        examples = typed[formula.columns_of[name][0]].unique()
         raise ValueError(
             f"The response {name!r} holds text or categories ({listed(examples, 3)}), and this "
             "model needs a number. For two outcomes use glm(formula, data, 'binomial'). Otherwise "
             "convert it with pd.to_numeric, or choose another response."
         )
-    return _one_column(result, formula.response, formula, frame, labels)
+    return _one_column(result, formula.response, formula, typed, labels)
 
 
 def build_binomial_response(
-    formula: Formula, frame: pd.DataFrame, labels: pd.Index
+    formula: Formula, typed: Columns, labels: pd.Index
 ) -> tuple[np.ndarray, np.ndarray | None, tuple[Any, Any] | None]:
     """The successes; the trials, if they are given; and the two outcomes, if they have labels."""
     factor, name = formula.response, formula.response.name()
-    result = learn(factor, formula, frame)(frame)
-    if np.shape(result) == (len(frame), 2):
-        counts = np.array([_one_column(part, factor, formula, frame, labels) for part in result.T])
+    result = learn(factor, formula, typed)(typed)
+    if np.shape(result) == (len(labels), 2):
+        counts = np.array([_one_column(part, factor, formula, typed, labels) for part in result.T])
         if (negative := (counts < 0).any(axis=0)).any():
             raise ValueError(
                 f"{name} has a negative count in row {listed(labels[negative])}. It takes the "
@@ -96,9 +95,9 @@ def build_binomial_response(
             )
         return counts[0], counts.sum(axis=0), None
     if is_numeric(result):
-        values = _one_column(result, factor, formula, frame, labels)
+        values = _one_column(result, factor, formula, typed, labels)
         return values, None, (False, True) if np.asarray(result).dtype == bool else None
-    sniffer = CategoricalSniffer(_KEEP_NAN)
+    sniffer = CategoricalSniffer(KEEP_NAN)
     sniffer.sniff(result)
     outcomes = sniffer.levels_contrast()[0]
     if len(outcomes) != 2:
@@ -108,75 +107,71 @@ def build_binomial_response(
             f"I({name} == {listed(outcomes[-1:])})."
         )
     with _explained(formula):
-        return np.array(categorical_to_int(result, outcomes, _KEEP_NAN), float), None, outcomes
+        return level_codes(result, outcomes).astype(float), None, outcomes
 
 
-def build_offset(
-    formula: Formula, fitted: pd.DataFrame, frame: pd.DataFrame, labels: pd.Index
-) -> np.ndarray:
-    """The sum of the offsets in ``frame``, for a model of the rows in ``fitted``."""
-    total = np.zeros(len(frame))
+def build_offset(formula: Formula, fitted: Columns, typed: Columns, labels: pd.Index) -> np.ndarray:
+    """The sum of the offsets in ``typed``, for a model of the rows in ``fitted``."""
+    total = np.zeros(len(labels))
     for factor in formula.offsets:
-        result = learn(factor, formula, fitted)(frame)
+        result = learn(factor, formula, fitted)(typed)
         if not is_numeric(result):
             raise ValueError(f"An offset is a number, but {factor.name()} holds categories.")
-        total += _one_column(result, factor, formula, frame, labels)
+        total += _one_column(result, factor, formula, typed, labels)
     return total
 
 
 def _one_column(
-    result: Any, factor: Factor, formula: Formula, frame: pd.DataFrame, labels: pd.Index
+    result: Any, factor: Factor, formula: Formula, typed: Columns, labels: pd.Index
 ) -> np.ndarray:
     name, values = factor.name(), np.array(result, dtype=float).ravel()
-    if values.size != len(frame):
+    if values.size != len(labels):
         raise ValueError(f"{name} must give one number for each row of the data.")
-    _require_finite(values, name, formula.columns_of[name], frame, labels)
+    _require_finite(values, name, formula.columns_of[name], typed, labels)
     return values
 
 
-def plan_design(formula: Formula, frame: pd.DataFrame, part: int | None = None) -> Plan:
+def plan_design(formula: Formula, typed: Columns, part: int | None = None) -> Plan:
     """Let patsy choose the columns of X, or of a random ``part``, if they will fit in memory."""
     terms = formula.terms if part is None else formula.random[part].terms
+    rows = len(typed[formula.columns[0]])
     counts = {
-        factor: len(levels_of(frame[column]))
+        factor: len(levels_of(typed[column]))
         for factor, column in formula.factor_column.items()
-        if has_levels(column, frame, formula)
+        if has_levels(column, typed, formula)
     }
     for term in terms:
         for factor in term.factors:
             if counts.get(factor.name()) == 1:
                 column = formula.factor_column[factor.name()]
                 raise ValueError(
-                    f"{column!r} has only one level, {listed(frame[column][:1])}, in the rows "
+                    f"{column!r} has only one level, {listed(typed[column][:1])}, in the rows "
                     "used, so there is nothing to compare. Remove it from the formula."
                 )
-        _require_room(term, math.prod(counts.get(f.name(), 1) for f in term.factors), len(frame))
+        _require_room(term, math.prod(counts.get(f.name(), 1) for f in term.factors), rows)
     with _explained(formula):
         (plan,) = patsy.design_matrix_builders(
-            [terms], lambda: iter([frame]), _environment(formula), _KEEP_NAN
+            [terms], lambda: iter([typed]), _environment(formula), KEEP_NAN
         )
     widest = max(plan.terms, key=lambda term: sum(s.num_columns for s in plan.term_codings[term]))
-    _require_room(widest, len(plan.column_names), len(frame))
+    _require_room(widest, len(plan.column_names), rows)
     for factor, info in plan.factor_infos.items():
         if info.type == "categorical" and len(info.categories) == 1:
             raise ValueError(
                 f"{factor.name()} has only one level, {listed(info.categories)}, so there is "
                 "nothing to compare. Remove it from the formula."
             )
-    return Plan(plan, formula, frame, part)
+    return Plan(plan, formula, typed, part)
 
 
 def build_design(
-    plan: patsy.DesignInfo, formula: Formula, frame: pd.DataFrame, labels: pd.Index
+    plan: patsy.DesignInfo, formula: Formula, typed: Columns, labels: pd.Index
 ) -> np.ndarray:
-    if not plan.factor_infos:
-        return np.ones((len(frame), 1))
     with _explained(formula):
-        built = patsy.build_design_matrices([plan], frame, NA_action=_KEEP_NAN)[0]
-    matrix = np.asfortranarray(built)  # LAPACK and statsmodels both work column by column.
+        matrix = assemble(plan, typed, len(labels))
     if not np.isfinite(matrix).all():
         for term, where in plan.term_slices.items():
-            _require_finite(matrix[:, where], term.name(), formula.columns_in(term), frame, labels)
+            _require_finite(matrix[:, where], term.name(), formula.columns_in(term), typed, labels)
     return matrix
 
 
@@ -209,12 +204,12 @@ def _require_room(term: patsy.Term, columns: int, rows: int) -> None:
 
 
 def _require_finite(
-    values: np.ndarray, term: str, columns: list[str], frame: pd.DataFrame, labels: pd.Index
+    values: np.ndarray, term: str, columns: list[str], typed: Columns, labels: pd.Index
 ) -> None:
-    bad = np.argwhere(~np.isfinite(values))
-    if len(bad):
+    if not (finite := np.isfinite(values)).all():
+        bad = np.argwhere(~finite)
         row = bad[0][0]
-        cause = " and ".join(f"{name} is {frame[name].iloc[row]}" for name in columns)
+        cause = " and ".join(f"{name} is {typed[name].iloc[row]}" for name in columns)
         result = "undefined" if np.isnan(values[tuple(bad[0])]) else "infinite"
         hints = [hint for sign, hint in _UNDEFINED_WHEN.items() if re.search(sign, term)]
         raise ValueError(

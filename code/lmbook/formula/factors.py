@@ -18,7 +18,7 @@ class Factor(patsy.EvalFactor):
     def __init__(
         self, code: str, written: str, uses: Sequence[str] = (), is_column: bool = False
     ) -> None:
-        super().__init__(code)
+        self.code, self.origin = code, None  # It comes from ast.unparse, so needs no tidying.
         self.written = written
         self.uses = uses
         self.column = uses[0] if is_column else None  # Then patsy need not compile it.
@@ -34,19 +34,19 @@ class Factor(patsy.EvalFactor):
 
     def memorize_chunk(self, state: Any, which_pass: int, data: Any) -> None:
         with self._explained():
-            super().memorize_chunk(state, which_pass, data)
+            super().memorize_chunk(state, which_pass, self._inputs(data))
 
     def memorize_finish(self, state: Any, which_pass: int) -> None:
         with self._explained():
             super().memorize_finish(state, which_pass)
 
     def eval(self, memorize_state: Any, data: Any) -> Any:
+        if self.column is not None and self.column in data:
+            return data[self.column]
         with self._explained():
             if self.column is not None:
-                if self.column not in data:
-                    raise ValueError("there is no such column")
-                return data[self.column]
-            result = super().eval(memorize_state, data)
+                raise ValueError("there is no such column")
+            result = super().eval(memorize_state, self._inputs(data))
             values = unboxed(result)
             if (values is not result or not is_numeric(values)) and np.any(lost := pd.isna(values)):
                 # patsy would drop these rows, or make a category of them.
@@ -59,6 +59,11 @@ class Factor(patsy.EvalFactor):
                     "matrix with a row for each level, or levels=[...]"
                 )
             return result
+
+    def _inputs(self, data: Any) -> dict[str, Any]:
+        """The columns used, copied in case a function of the user's changes its argument."""
+        columns = {name: data[name] for name in self.uses if name in data}
+        return {k: v.copy() if isinstance(v, pd.Series) else v for k, v in columns.items()}
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -5,7 +5,7 @@ import builtins
 import keyword
 import re
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from .reading import Formula
 
 
-def with_plain_names(text: str, data: pd.DataFrame) -> tuple[str, dict[str, str]]:
+def with_plain_names(text: str, columns: Container[str]) -> tuple[str, dict[str, str]]:
     """Swap column names that Python cannot parse for stand-ins that it can."""
     stand_ins: dict[str, str] = {}
 
@@ -34,7 +34,7 @@ def with_plain_names(text: str, data: pd.DataFrame) -> tuple[str, dict[str, str]
         is_reserved = keyword.iskeyword(name) or name.casefold() in ("inf", "infinity", "nan")
         if name.isidentifier() and name.isascii() and not is_reserved:
             return name
-        if word.startswith("`") or (word[0] not in "'\"" and name in data.columns):
+        if word.startswith("`") or (word[0] not in "'\"" and name in columns):
             return stand_ins.setdefault(name, f"_column_{len(stand_ins)}_")
         return word
 
@@ -103,7 +103,7 @@ class FactorReader(ast.NodeTransformer):
     def _use(self, column: str, role: set[str]) -> ast.expr:
         self.used.append(column)
         role.add(column)
-        return ast.parse(f"_column({column!r})", mode="eval").body
+        return ast.Call(ast.Name("_column"), [ast.Constant(column)], [])
 
     def _borrow(self, name: str, value: object) -> ast.Name:
         # Under another name, so that a column called C or log cannot hide the function.

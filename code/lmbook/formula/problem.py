@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .columns import as_labels, as_weights, complete_rows, model_frame
+from .columns import as_labels, as_weights, complete_rows, copy_of_rows, typed_columns
 from .damage import check_shifted_columns
 from .design import build_binomial_response, build_design, build_offset, build_response, plan_design
 from .other_rows import check_dropped_rows
@@ -75,27 +75,27 @@ def pose(
     data = as_table(data) if isinstance(formula, str) else data
     parsed = read_formula(formula, data, outside, mixed=mixed)
     kept = usable_rows(parsed, data, [name for name in (weights, cluster) if name is not None])
-    rows = data.copy() if kept.all() else data[kept]
-    frame, labels = model_frame(rows, parsed), rows.index
+    rows = copy_of_rows(data, kept)
+    typed, labels = typed_columns(rows, parsed), rows.index
     if binomial:
-        response, trials, outcomes = build_binomial_response(parsed, frame, labels)
+        response, trials, outcomes = build_binomial_response(parsed, typed, labels)
     else:
-        response, trials, outcomes = build_response(parsed, frame, labels), None, None
-    plan = plan_design(parsed, frame)
+        response, trials, outcomes = build_response(parsed, typed, labels), None, None
+    plan = plan_design(parsed, typed)
     return Problem(
         response=response,
         response_name=parsed.response.name(),
-        design=build_design(plan, parsed, frame, labels),
+        design=build_design(plan, parsed, typed, labels),
         names=plan.column_names,
-        offset=build_offset(parsed, frame, frame, labels),
+        offset=build_offset(parsed, typed, typed, labels),
         weights=None if weights is None else as_weights(weights, rows[weights]),
         rows=rows,
         kept=kept,
-        source=Source(parsed, plan, frame, weights),
+        source=Source(parsed, plan, typed, weights),
         trials=trials,
         outcomes=outcomes,
         clusters=None if cluster is None else as_labels(cluster, rows[cluster]).codes.astype(int),
-        random=build_random_terms(parsed, frame, labels),
+        random=build_random_terms(parsed, typed, labels),
         cluster_name=cluster,
     )
 

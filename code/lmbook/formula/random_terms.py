@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from .columns import complete_rows
+from .columns import Columns, complete_rows
 from .design import build_design, plan_design
 from .reading import Formula
 from .source import Source
@@ -44,11 +44,12 @@ class RandomTerm:
         return self.source.design_at(rows)[:, chosen]
 
 
-def build_random_terms(formula: Formula, frame: pd.DataFrame, labels: pd.Index) -> list[RandomTerm]:
+def build_random_terms(formula: Formula, typed: Columns, labels: pd.Index) -> list[RandomTerm]:
     terms = []
     for number, part in enumerate(formula.random):
-        plan = plan_design(formula, frame, number)
-        design, source = build_design(plan, formula, frame, labels), Source(formula, plan, frame)
+        plan = plan_design(formula, typed, number)
+        design, source = build_design(plan, formula, typed, labels), Source(formula, plan, typed)
+        frame = source.frame
         groups = frame.groupby(part.groups, observed=True)
         codes = groups.ngroup().to_numpy()
         levels = _keys(frame.iloc[np.unique(codes, return_index=True)[1]], part.groups)

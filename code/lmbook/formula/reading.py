@@ -1,7 +1,7 @@
 """Read a formula: which columns it uses, and the terms that patsy should build."""
 
 import ast
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -17,6 +17,7 @@ from .factors import Factor
 from .functions import named
 from .names import FactorReader, is_call, with_plain_names
 from .syntax import Bar, check_operators, restore, without_bars
+from .tables import no_rows
 from .terms import expand
 
 
@@ -93,7 +94,7 @@ def _read_again(
     text: str, columns: list[str], values: dict[str, Any], modules: dict[str, str], mixed: bool
 ) -> Formula:
     outside = values | {name: import_module(module) for name, module in modules.items()}
-    return read_formula(text, pd.DataFrame(columns=columns), outside, mixed=mixed)
+    return read_formula(text, no_rows(columns), outside, mixed=mixed)
 
 
 def _unique(names: Iterable[str]) -> list[str]:
@@ -104,7 +105,7 @@ def read_formula(
     text: str, data: pd.DataFrame, outside: Mapping[str, Any], *, mixed: bool = False
 ) -> Formula:
     """Parse ``text``. Functions and constants may come from ``outside``; variables may not."""
-    left, right, bars, shown = _sides(text, data)
+    left, right, bars, shown = _sides(text, data.columns)
     if bars and not mixed:
         raise ValueError(
             f"{restore(next(iter(bars.values())).text, shown)} is a random effect. Fit a mixed "
@@ -128,17 +129,17 @@ def read_formula(
 
 def count_terms(text: str) -> int:
     """How many terms the right side has, which can be known before there are any data."""
-    _, right, _, shown = _sides(text, pd.DataFrame())
+    _, right, _, shown = _sides(text, ())
     with _readable(text):
         return len(expand(right, shown))
 
 
-def _sides(text: str, data: pd.DataFrame) -> tuple[str, str, dict[str, Bar], dict[str, str]]:
+def _sides(text: str, columns: Container[str]) -> tuple[str, str, dict[str, Bar], dict[str, str]]:
     """The two sides as Python can parse them, and what their stand-in names stand for."""
     if not isinstance(text, str):
         raise ValueError("The formula comes first, in quotes, as in lm('y ~ x', data).")
     check_operators(text)
-    python, shown = with_plain_names(" ".join(text.splitlines()), data)
+    python, shown = with_plain_names(" ".join(text.splitlines()), columns)
     left, right = python.split("~", 1)
     return left.strip(), *without_bars(right.strip()), shown
 
@@ -200,8 +201,7 @@ def _without_constant(
 
 def _read_right(text: str, bars: dict[str, Bar], reader: FactorReader) -> None:
     formula = reader.formula
-    for term in expand(text, reader.shown):
-        codes = [factor.code for factor in term.factors]
+    for codes in expand(text, reader.shown):
         tree: Any = ast.parse(codes[0], mode="eval").body if len(codes) == 1 else None
         if is_call(tree, "offset") and len(tree.args) == 1 and not tree.keywords:
             formula.offsets.append(reader.read(ast.unparse(tree.args[0])))
@@ -215,13 +215,13 @@ def _read_right(text: str, bars: dict[str, Bar], reader: FactorReader) -> None:
 
 def _read_bar(bar: Bar, reader: FactorReader) -> list[RandomPart]:
     terms = [
-        patsy.Term([reader.read(factor.code) for factor in term.factors])
-        for term in expand(bar.effects, reader.shown)
+        patsy.Term([reader.read(code) for code in codes])
+        for codes in expand(bar.effects, reader.shown)
     ]
     groupings = [
-        [reader.read_group(factor.code) for factor in term.factors]
-        for term in expand(bar.groups, reader.shown)
-        if term.factors
+        [reader.read_group(code) for code in codes]
+        for codes in expand(bar.groups, reader.shown)
+        if codes
     ]
     if not (bar.effects and terms and groupings):
         raise ValueError(

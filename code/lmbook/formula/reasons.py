@@ -11,7 +11,6 @@ _REASONS = {
         "join conditions with & or |, each in its own parentheses, as in (a > 1) & (b > 2)"
     ),
     "Mismatched contrast": "a contrast matrix has one row for each level of its factor",
-    r"Number of rows mismatch between .* and (.*) \(": r"\1 does not give one value for each row",
     "observation with value (.*) does not match": r"levels=[...] leaves out \1",
     r"specified level ('\d{4}-\d\d-\d\d') not found": (
         r"the factor has no level \1 in the rows used; for a date, write pd.Timestamp(\1)"

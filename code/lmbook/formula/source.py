@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import patsy
 
-from .columns import has_levels, levels_of, like_model_frame
+from .columns import Columns, has_levels, levels_of, typed_like
 from .contrasts import check_contrasts
 from .design import build_design, build_offset, learn
 from .other_rows import depends_on_other_rows
@@ -20,43 +20,48 @@ from .reading import Formula
 class Source:
     formula: Formula
     plan: patsy.DesignInfo
-    frame: pd.DataFrame
-    """The formula's columns in the rows used, typed and numbered from 0."""
+    typed: Columns
+    """The formula's columns in the rows used."""
     weights_name: str | None = None
 
     def __post_init__(self) -> None:
-        check_contrasts(self.formula, self.plan, self.frame)
+        check_contrasts(self.formula, self.plan, self.typed)
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The same columns as a table."""
+        return pd.DataFrame(self.typed, copy=False)
 
     def design_at(self, grid: pd.DataFrame) -> np.ndarray:
         """Rows of X for ``grid``, which has a value of every predictor in every row."""
         self._require_rowwise([factor.name() for factor in self.plan.factor_infos])
-        frame = self._typed(grid, self.formula.columns_in(*self.plan.terms))
-        if not len(frame):  # A spline cannot be computed for no rows.
+        typed = self.typed_like(grid, self.formula.columns_in(*self.plan.terms))
+        if not len(grid):  # A spline cannot be computed for no rows.
             return np.empty((0, len(self.plan.column_names)))
-        return build_design(self.plan, self.formula, frame, grid.index)
+        return build_design(self.plan, self.formula, typed, grid.index)
 
     def offset_at(self, grid: pd.DataFrame) -> np.ndarray:
         """The total offset for ``grid``, which has all of ``formula.offset_columns``."""
         if not self.formula.offsets:
             return np.zeros(len(grid))
         self._require_rowwise([factor.name() for factor in self.formula.offsets])
-        frame = self._typed(grid, self.formula.offset_columns)
-        return build_offset(self.formula, self.frame, frame, grid.index)
+        typed = self.typed_like(grid, self.formula.offset_columns)
+        return build_offset(self.formula, self.typed, typed, grid.index)
 
     def has_levels(self, name: str) -> bool:
         """Whether the model takes a column as categories."""
-        return has_levels(name, self.frame, self.formula)
+        return has_levels(name, self.typed, self.formula)
 
     def is_factor(self, name: str) -> bool:
         """Whether a column has levels, or is a number with only two values."""
-        return self.has_levels(name) or _has_two_values(self.frame[name].to_numpy())
+        return self.has_levels(name) or _has_two_values(self.typed[name].to_numpy())
 
     def levels(self, name: str) -> list[Any]:
         """A factor's levels in the model's order, which C(..., levels=[...]) may have set."""
         for factor, info in self.plan.factor_infos.items():
             if info.type == "categorical" and self.formula.factor_column.get(factor.name()) == name:
                 return list(info.categories)
-        return levels_of(self.frame[name])
+        return levels_of(self.typed[name])
 
     @cached_property
     def thresholded(self) -> list[str]:
@@ -74,8 +79,8 @@ class Source:
                 found += [c for c in numbers if _moves_in_steps(compute, self.frame, c)]
         return list(dict.fromkeys(found))
 
-    def _typed(self, grid: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-        return like_model_frame(grid, self.frame, self.formula, names)
+    def typed_like(self, grid: pd.DataFrame, names: list[str]) -> Columns:
+        return typed_like(grid, self.typed, self.formula, names)
 
     @cached_property
     def _tied_to_the_data(self) -> set[str]:

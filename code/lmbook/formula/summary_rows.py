@@ -38,32 +38,34 @@ _NEVER_A_NAME = re.compile("total|sum|mean|median|dev")  # Unlike Max, SD (a sta
 def check_summary_rows(formula: Formula, data: pd.DataFrame, kept: np.ndarray) -> None:
     """Refuse to fit a row that summarises the others."""
     used = formula.columns
-    names = [name for name in used if name in formula.in_arithmetic and _is_number(data[name])]
+    columns = {name: data[name] for name in used if name in formula.in_arithmetic}
+    names = [name for name, column in columns.items() if _is_number(column)]
     if len(data) < 4 or not names or is_trusted(names[0], data):
         return
-    numbers = np.array([data[name].to_numpy(dtype=float, na_value=np.nan) for name in names])
+    numbers = np.array([columns[name].to_numpy(dtype=float, na_value=np.nan) for name in names])
     highest = int(np.fmax(numbers[0], -np.inf).argmax())  # A total, wherever it stands.
     ends = sorted({0, highest, *range(max(0, len(data) - _LAST_ROWS), len(data))})
     sheet = _Sheet(data, numbers, used)
+    table = data.take(ends).to_numpy(dtype=object)
+    stand_out = pd.isna(table).any(axis=1) | sheet.are_large(ends)
     found: dict[int, str] = {}
-    for row, cells in zip(ends, data.iloc[ends].to_numpy(dtype=object), strict=True):
+    for row, cells, stands_out in zip(ends, table, stand_out, strict=True):
         above = list(found)
-        found |= (
-            sheet.labelled(row, cells, above)
-            or sheet.by_group(cells, above)
-            or sheet.unlabelled(row, cells, above)
-        )
+        if labelled := sheet.labelled(row, cells, above) or sheet.by_group(cells, above):
+            found |= labelled
+        elif stands_out:
+            found |= sheet.unlabelled(row, cells, above)
     if highest == 0 and len(data) > 7 and _is_sum(numbers[:, 0], numbers[:, 1:]):
         found.setdefault(0, "the sum of the rows below")
-    if kept[rows := sorted(found)].any():
+    if found and kept[rows := sorted(found)].any():
         labels = data.index[rows].tolist() if data.index.is_unique else rows
-        table = "data" if data.index.is_unique else "data.reset_index(drop=True)"
+        whole = "data" if data.index.is_unique else "data.reset_index(drop=True)"
         reasons = ", ".join(dict.fromkeys(found.values()))
         raise suspicion(
             names[0],
             f"Some rows look like a summary of the others and not like observations: "
             f"{listed(labels, 12)} ({reasons}). If they are, leave them out: "
-            f"data = {table}.drop(index={labels}).",
+            f"data = {whole}.drop(index={labels}).",
         )
 
 
@@ -79,10 +81,15 @@ class _Sheet:
         early = numbers[:, : max(3, len(data) - _LAST_ROWS)]
         self.largest = np.fmax(np.fmax.reduce(early, axis=1), -np.fmin.reduce(early, axis=1))
 
+    def are_large(self, rows: list[int]) -> np.ndarray:
+        return np.any(np.abs(self.numbers[:, rows].T) > 1.5 * self.largest, axis=1)
+
     def labelled(self, row: int, cells: np.ndarray, summaries: list[int]) -> dict[int, str]:
         """The rows that share this one's label, if it marks summaries: each group may have one."""
         for place, cell in enumerate([self.data.index[row], *cells], start=-1):
-            word = cell.casefold().replace(".", "").strip(" :=") if isinstance(cell, str) else ""
+            if not isinstance(cell, str):
+                continue
+            word = cell.casefold().replace(".", "").strip(" :=")
             if not (label := _LABEL.fullmatch(word)):
                 continue
             column = self.data.index if place < 0 else self.data.iloc[:, place]
@@ -123,7 +130,7 @@ class _Sheet:
         """This row, if its numbers alone show it to be a summary."""
         values = self.numbers[:, row]
         is_bare = self._has_odd_blanks(row, cells, summaries)
-        if row < 3 or not (is_bare or (np.abs(values) > 1.5 * self.largest).any()):
+        if row < 3 or not (is_bare or self.are_large([row]).any()):
             return {}
         above = self._body(np.arange(row), summaries)
         adds_up = _equal(values, above, np.sum)

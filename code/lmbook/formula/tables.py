@@ -51,6 +51,11 @@ def _from_columns(columns: Mapping[str, Any]) -> pd.DataFrame:
         ) from None
 
 
+def no_rows(columns: list[str]) -> pd.DataFrame:
+    """A table that only names its columns, which is enough to read a formula."""
+    return pd.DataFrame(np.empty((0, len(columns))), columns=columns)
+
+
 def missing_column(name: str, data: pd.DataFrame, maybe_misread: bool = True) -> ValueError:
     """The error for a name that is not a column, with the likeliest cause."""
     columns = [str(column) for column in data.columns]

@@ -1,6 +1,7 @@
 """Expand the operators of a formula's right side into a list of terms."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import patsy
@@ -12,6 +13,9 @@ from .syntax import restore
 
 MAX_TERMS = 1_000
 MAX_FACTORS = 10  # patsy looks at every subset of an interaction.
+
+Terms = tuple[tuple[str, ...], ...]
+"""Each term as the code of its factors. The intercept has none."""
 
 
 class _Remembering(Evaluator):
@@ -27,9 +31,14 @@ class _Remembering(Evaluator):
         return self.known[tree]
 
 
-def expand(text: str, shown: dict[str, str]) -> list[patsy.Term]:
+def expand(text: str, shown: dict[str, str]) -> Terms:
     """The terms of ``text``, in which ``shown`` maps stand-in names to the user's own."""
-    root = parse_formula(text)
+    return _expand(text, tuple(shown.items()))
+
+
+@lru_cache(maxsize=128)  # Simulations fit one formula many times, and this depends only on text.
+def _expand(text: str, stand_ins: tuple[tuple[str, str], ...]) -> Terms:
+    root, shown = parse_formula(text), dict(stand_ins)
     nodes = list(root.args)
     for node in nodes:
         nodes.extend(node.args)
@@ -45,12 +54,12 @@ def expand(text: str, shown: dict[str, str]) -> list[patsy.Term]:
             _check_lost_arithmetic(node, left, right, text, shown)
         if node.args:
             _require_few(len(evaluator.eval(node).terms))
-    terms = list(evaluator.eval(root, require_evalexpr=False).rhs_termlist)
+    terms = evaluator.eval(root, require_evalexpr=False).rhs_termlist
     if any(len(term.factors) > MAX_FACTORS for term in terms):
         raise ValueError(
             f"An interaction may join up to {MAX_FACTORS} predictors. Combine some into one column."
         )
-    return terms
+    return tuple(tuple(factor.code for factor in term.factors) for term in terms)
 
 
 def _most_terms(node: ParseNode, left: set[patsy.Term], right: set[patsy.Term]) -> int:

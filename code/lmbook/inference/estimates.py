@@ -107,7 +107,7 @@ class Estimates:
         count = len(self.index) // self.families
         is_adjusted = adjust != "none" and count > 1
         return noted(
-            pd.DataFrame(columns, self.index),
+            pd.DataFrame(np.array([*columns.values()]).T, self.index, list(columns), copy=False),
             self.scale.name and f"On {self.scale.name}.",
             *self.notes,
             f"Adjusted for {count} comparisons by {TITLES[adjust]}." * is_adjusted,

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from ..formula.columns import like_model_frame
 from ..formula.source import Source
 from ..messages import listed
 from ..models.model import Model
@@ -162,7 +161,7 @@ def values_in(at: At, source: Source) -> dict[str, list[Any]]:
             raise ValueError(f"{name!r} is numeric, so at must hold numbers for it, not {values}.")
         if is_usable:
             table = pd.DataFrame({name: values})
-            typed = like_model_frame(table, source.frame, source.formula, [name])
+            typed = source.typed_like(table, [name])
             values = (typed if source.has_levels(name) else table)[name].tolist()
         if not is_usable or len(set(values)) < len(values):
             raise ValueError(f"at needs one or more different values of {name!r}: {values}.")

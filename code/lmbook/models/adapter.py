@@ -12,11 +12,12 @@ from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import OLS, WLS
 
-from ..formula.columns import as_weights, model_frame
+from ..formula.columns import as_weights, copy_of_rows, typed_columns
 from ..formula.design import build_binomial_response, build_design, build_response
 from ..formula.problem import Problem, Source, usable_rows
 from ..formula.reading import read_formula
 from ..formula.tables import as_table
+from . import statsmodels_results
 from .covariance import Covariance
 from .families import FAMILIES
 from .generalized import Generalized
@@ -24,6 +25,7 @@ from .least_squares import LEVERAGE_POWERS, LeastSquares
 from .model import Fit, Model
 from .statsmodels_results import LINKS, PosedData
 
+_TAKEN = (OLS, WLS, GLM, statsmodels_results.OLS, statsmodels_results.WLS)
 _FAMILIES = {families.Binomial: "binomial", families.Poisson: "poisson", families.Gamma: "gamma"}
 # Kept here and not on the fit, which is the reader's.
 _adopted: WeakKeyDictionary[Any, Model] = WeakKeyDictionary()
@@ -48,9 +50,9 @@ def as_summarised(fit: Fit) -> Model:
     if hasattr(results, "lmbook_model"):
         return results.lmbook_model
     inner: Any = getattr(fit, "model", None)
-    if type(fit) in (OLS, WLS, GLM):
+    if type(fit) in _TAKEN:
         raise ValueError("This model has not been fitted yet. Add .fit(), or use lm or glm.")
-    if type(inner) not in (OLS, WLS, GLM) or not hasattr(fit, "cov_type"):
+    if type(inner) not in _TAKEN or not hasattr(fit, "cov_type"):
         raise ValueError(
             "This function takes a fit from lm, glm, lmer or glmer, or from smf.ols, smf.wls or "
             f"smf.glm, not {type(results).__name__}. For other models use their own methods, such "
@@ -143,38 +145,39 @@ def _problem(inner: Any, again: str) -> Problem:
     kept, used = usable_rows(formula, data, []), len(problem.response)
     if kept.sum() > used and type(inner) is not OLS and len(problem.kept) == len(kept):
         kept &= problem.kept  # Rows without a weight are gone too.
-    rows = data[kept]
-    frame = model_frame(rows, formula)
-    for name in frame.select_dtypes("category"):
+    rows = copy_of_rows(data, kept)
+    typed = typed_columns(rows, formula)
+    for name, column in typed.items():
         if isinstance(data[name].dtype, pd.CategoricalDtype):
-            frame[name] = rows[name].array  # The plan expects unused levels too.
-        else:
-            frame[name] = frame[name].astype(object)
+            typed[name] = rows[name].reset_index(drop=True)  # The plan expects unused levels too.
+        elif isinstance(column.dtype, pd.CategoricalDtype):
+            typed[name] = column.astype(object)
     if problem.trials is None:
-        response = build_response(formula, frame, rows.index)
+        response = build_response(formula, typed, rows.index)
     else:
-        response = build_binomial_response(formula, frame, rows.index)[0]
-    expected = np.column_stack([response, build_design(plan, formula, frame, rows.index)])
+        response = build_binomial_response(formula, typed, rows.index)[0]
+    expected = [response, *build_design(plan, formula, typed, rows.index).T]
     if len(rows) != used:
         raise ValueError(
             f"This fit used {used} rows, but {len(rows)} rows have values for all of "
             f"{', '.join(formula.columns)}. statsmodels can count a missing value as a 'no' in "
             f"a comparison, or the data may have changed since. {refit}"
         )
-    gaps = np.abs(np.column_stack([problem.response, problem.design]) - expected).max(axis=0)
-    if (differs := gaps > 1e-9 * np.abs(expected).max(axis=0)).any():
-        raise ValueError(
-            f"{[formula.response.name(), *problem.names][differs.argmax()]} in this fit is not "
-            "what the formula says of the data. Integers may have overflowed, arithmetic may have "
-            f"been left outside I(), or the data may have changed since. {refit}"
-        )
+    names, given = [formula.response.name(), *problem.names], [problem.response, *problem.design.T]
+    for name, found, wanted in zip(names, given, expected, strict=True):
+        if np.abs(found - wanted).max() > 1e-9 * np.abs(wanted).max():
+            raise ValueError(
+                f"{name} in this fit is not what the formula says of the data. Integers may have "
+                "overflowed, arithmetic may have been left outside I(), or the data may have "
+                f"changed since. {refit}"
+            )
     name = problem.response_name if problem.trials is None else formula.response.name()
-    source = Source(formula, plan, frame)
+    source = Source(formula, plan, typed)
     return replace(problem, response_name=name, rows=rows, kept=kept, source=source)
 
 
 def _arrays(inner: Any) -> Problem:
-    response, design = np.array(inner.endog, dtype=float), np.array(inner.exog, dtype=float)
+    response, design = np.array(inner.endog, float), np.array(inner.exog, float, order="F")
     names, name = list(inner.exog_names), str(inner.endog_names)
     weights, trials, offset = getattr(inner, "weights", None), None, np.zeros(len(design))
     if type(inner) is GLM:
@@ -183,7 +186,7 @@ def _arrays(inner: Any) -> Problem:
         if (inner.n_trials != 1).any():
             response, trials = response * inner.n_trials, np.array(inner.n_trials, dtype=float)
     weights = None if type(inner) is OLS or weights is None else pd.Series(weights)
-    rows = pd.DataFrame(design, inner.data.row_labels, names)
+    rows = pd.DataFrame(design, inner.data.row_labels, names, copy=False)
     if response.ndim == 1:
         rows.insert(0, name, response, allow_duplicates=True)
     dropped = getattr(inner.data, "missing_row_idx", [])

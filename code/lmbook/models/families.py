@@ -70,18 +70,20 @@ class Family:
         self, problem: Problem, mean: np.ndarray, df_residual: float
     ) -> float | None:
         """Pearson's dispersion, if it is clearly above the 1 that this family assumes."""
+        if self.has_dispersion or df_residual < 1:
+            return None
         response, size = self.read(problem)
         is_yes_or_no = self.highest == 1 and (
             (size == 1).all() or (problem.trials is None and np.isin(response, (0, 1)).all())
         )
-        if self.has_dispersion or is_yes_or_no or df_residual < 1:
+        if is_yes_or_no:
             return None
         dispersion = float((self.pearson(response, mean, size) ** 2).sum() / df_residual)
         # Small means make the statistic more variable than χ², by their excess kurtosis.
         variance = self.variance(mean)
         kurtosis = (1 - 6 * variance * (self.highest == 1)) / (size * variance)
         effective_df = df_residual / (1 + np.clip(kurtosis, 0, 50).mean() / 2)
-        p_value = stats.chi2.sf(dispersion * effective_df, effective_df)
+        p_value = special.chdtrc(effective_df, dispersion * effective_df)
         return dispersion if dispersion > 1.2 and p_value < 0.01 else None
 
 
@@ -112,8 +114,9 @@ class Binomial(Family):
             _refuse(problem, _not_counts(size), size, "binomial weights are numbers of trials")
         # A proportion saved with three decimals still names its count.
         slack = 0 if problem.weights is None else np.minimum(5e-4 * size, 0.25)
-        _refuse(problem, np.abs(values * size - np.round(values * size)) > slack, values, advice)
-        return np.round(values * size) / size, size
+        successes = np.round(values * size)
+        _refuse(problem, np.abs(values * size - successes) > slack, values, advice)
+        return successes / size, size
 
     def start(self, response: np.ndarray, size: np.ndarray) -> np.ndarray:
         return (size * response + 0.5) / (size + 1)
@@ -122,7 +125,7 @@ class Binomial(Family):
         return mean * (1 - mean)
 
     def unit_deviance(self, response: np.ndarray, mean: np.ndarray) -> np.ndarray:
-        return 2 * (special.rel_entr(response, mean) + special.rel_entr(1 - response, 1 - mean))
+        return 2 * (_y_log_ratio(response, mean) + _y_log_ratio(1 - response, 1 - mean))
 
     def log_likelihood(self, response: np.ndarray, mean: np.ndarray, size: np.ndarray) -> float:
         return float(stats.binom.logpmf(np.round(response * size), np.round(size), mean).sum())
@@ -225,6 +228,11 @@ def family_named(name: object) -> Family:
     if not isinstance(name, str) or name.lower() not in FAMILIES:
         raise ValueError(f"family must be one of {listed(FAMILIES)}, in quotes, not {name!r}.")
     return FAMILIES[name.lower()]
+
+
+def _y_log_ratio(y: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    """y log(y / mean), which is 0 where y is. SciPy's rel_entr takes four times as long."""
+    return y * np.log(y / mean + (y == 0))
 
 
 def _prior_weights(problem: Problem) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import statsmodels
 from scipy import linalg
 
-from ..formula.decomposition import Decomposition
+from ..formula.decomposition import Decomposition, Triangle
 from ..formula.problem import Problem
 from ..messages import listed
 from .covariance import Covariance, Test
@@ -37,8 +37,7 @@ class Generalized(Model):
         self.estimate = self.qr.r_inverse @ self.solution.coordinates
 
         self.working_weights = likelihood.weights(self.solution.eta, self.solution.mean)
-        r = np.linalg.qr(self.qr.q * np.sqrt(self.working_weights)[:, None], mode="r")
-        self._unit_root = linalg.solve_triangular(r, np.eye(self.p))
+        self._unit_root = Triangle.of(self.qr.q, np.sqrt(self.working_weights)).r_inverse
         self.unit_root = self.qr.r_inverse @ self._unit_root
         """The covariance's factor, if the dispersion were 1."""
         self.pearson_chi_square = float((self.weighted_residual**2).sum())

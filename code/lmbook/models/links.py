@@ -42,6 +42,11 @@ def _reciprocal(eta: np.ndarray) -> np.ndarray:
     return 1 / np.maximum(eta, 0)
 
 
+def _logistic_slope(eta: np.ndarray) -> np.ndarray:
+    lesser_odds = np.exp(-np.abs(eta))
+    return lesser_odds / (1 + lesser_odds) ** 2
+
+
 IDENTITY = Link("identity", np.positive, np.positive, np.ones_like)
 LINKS = {
     link.name: link
@@ -52,13 +57,7 @@ LINKS = {
         _logarithm("log10", 10),
         Link("sqrt", np.sqrt, lambda eta: np.maximum(eta, 0) ** 2, lambda eta: 2 * np.abs(eta)),
         Link("inverse", np.reciprocal, _reciprocal, lambda eta: -1 / eta**2),
-        Link(
-            "logit",
-            special.logit,
-            special.expit,
-            lambda eta: special.expit(eta) * special.expit(-eta),
-            "odds ratio",
-        ),
+        Link("logit", special.logit, special.expit, _logistic_slope, "odds ratio"),
         Link(
             "probit",
             special.ndtri,

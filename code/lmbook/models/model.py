@@ -65,14 +65,13 @@ class Model(ABC):
         self.n, self.p = problem.design.shape
         self.response = problem.response
         """On the scale of ``fitted``: a proportion, if the family is binomial."""
-        self.size = np.ones(self.n) if problem.weights is None else problem.weights
+        ones = np.ones(self.n)
+        self.size = ones if problem.weights is None else problem.weights
         """Each row's prior weight, or its number of trials."""
-        self.root_weights = np.ones(self.n) if root_weights is None else root_weights
-        design = problem.design if root_weights is None else problem.design * root_weights[:, None]
-        self.qr = Decomposition.of(design)
+        self.root_weights = ones if root_weights is None else root_weights
+        self.qr = Decomposition.of(problem.design, root_weights)
         """Of the design times ``root_weights``."""
-        origin = (problem.source.formula, problem.source.frame) if problem.source else (None, None)
-        require_full_rank(self.qr, problem.names, *origin)
+        require_full_rank(self.qr, problem.names, problem.source)
 
     @cached_property
     def has_constant(self) -> bool:

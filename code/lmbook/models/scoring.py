@@ -7,7 +7,7 @@ and has no estimate of the negative binomial's θ. This one works on an orthonor
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import linalg, optimize, special
+from scipy import optimize, special
 
 from .families import Family, NegativeBinomial
 from .links import Link
@@ -70,7 +70,10 @@ class Likelihood:
         return at_an_end & (np.abs(mean - self.response) < within)
 
     def weights(self, eta: np.ndarray, mean: np.ndarray) -> np.ndarray:
-        return self.size * self._slope(eta) ** 2 / self.family.variance(mean)
+        return self._weights(self._slope(eta), mean)
+
+    def _weights(self, slope: np.ndarray, mean: np.ndarray) -> np.ndarray:
+        return self.size * slope**2 / self.family.variance(mean)
 
     def _slope(self, eta: np.ndarray) -> np.ndarray:
         slope = self.link.slope(eta)
@@ -79,13 +82,12 @@ class Likelihood:
     def _first(self, basis: np.ndarray, start: np.ndarray | None) -> Solution:
         mean = self.family.start(self.response, self.size) if start is None else self._mean(start)
         eta = self.link.forward(mean)
-        level = self.link.forward(np.full(len(mean), np.average(mean, weights=self.size)))
-        for coordinates in (
-            self._step(basis, eta, mean, eta - self.offset),
-            basis.T @ (level - self.offset.mean()),
-        ):
-            if np.isfinite((first := self._at(basis, coordinates)).deviance):
-                return first
+        first = self._at(basis, self._step(basis, eta, mean, eta - self.offset))
+        if not np.isfinite(first.deviance):
+            level = self.link.forward(np.average(mean, weights=self.size))
+            first = self._at(basis, basis.sum(axis=0) * (level - self.offset.mean()))
+        if np.isfinite(first.deviance):
+            return first
         raise ValueError(
             f"With the {self.link.name} link this model gives some rows an impossible mean. "
             "Use link='log', or add an intercept."
@@ -94,18 +96,18 @@ class Likelihood:
     def _step(
         self, basis: np.ndarray, eta: np.ndarray, mean: np.ndarray, towards: np.ndarray | float
     ) -> np.ndarray:
-        weights = self.weights(eta, mean)
-        working = towards + (self.response - mean) / self._slope(eta)
+        slope = self._slope(eta)
+        weights, working = self._weights(slope, mean), towards + (self.response - mean) / slope
         weighted = basis * np.sqrt(weights)[:, None]
         if not basis.size or not np.isfinite(weights.sum()):
             return np.zeros(basis.shape[1])
-        return linalg.lstsq(weighted.T @ weighted, basis.T @ (weights * working), cond=1e-15)[0]
+        return np.linalg.lstsq(weighted.T @ weighted, basis.T @ (weights * working), 1e-15)[0]
 
     def _mean(self, eta: np.ndarray) -> np.ndarray:
         mean = self.link.inverse(eta)
         if self.can_overshoot or not self.family.is_discrete:
             return np.where(mean > 0, mean, np.nan)
-        return np.clip(mean, _EDGE, self.family.highest - _EDGE)
+        return mean.clip(_EDGE, self.family.highest - _EDGE)
 
     def _at(self, basis: np.ndarray, coordinates: np.ndarray) -> Solution:
         eta = basis @ coordinates + self.offset

@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, stats
+from scipy import stats
 from statsmodels.base.data import PandasData
 from statsmodels.base.wrapper import populate_wrapper
 from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM, GLMResults, GLMResultsWrapper
+from statsmodels.regression import linear_model
 from statsmodels.regression.linear_model import (
-    OLS,
-    WLS,
     OLSResults,
     RegressionResults,
     RegressionResultsWrapper,
 )
 
 from ..formula.columns import complete_rows
+from ..formula.decomposition import Decomposition
 from ..formula.problem import Problem
 from ..formula.tables import as_table
 from .families import Binomial, Gamma, NegativeBinomial
@@ -51,6 +51,25 @@ class PosedData(PandasData):
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__
+
+
+class _LatePseudoinverse:
+    """The pseudoinverse is as large as X, and only leverages and statsmodels' HC errors use it."""
+
+    qr: Decomposition
+
+    @cached_property
+    def pinv_wexog(self) -> np.ndarray:
+        return self.qr.r_inverse @ self.qr.q.T
+
+
+# A summary prints the name of its model's class, so these keep statsmodels' names.
+class OLS(_LatePseudoinverse, linear_model.OLS):
+    pass
+
+
+class WLS(_LatePseudoinverse, linear_model.WLS):
+    pass
 
 
 def _offset(results: Any, new: Any) -> np.ndarray:
@@ -137,15 +156,15 @@ populate_wrapper(SandwichWrapper, SandwichResults)
 
 def least_squares_result(model: "LeastSquares") -> Fit:
     problem, qr = model.problem, model.qr
-    response = pd.Series(problem.response - problem.offset, problem.rows.index)
+    response = problem.response - problem.offset
     if problem.weights is None:
         inner, ordinary = _posed(OLS, response, model), OLSResults
     else:
         inner, ordinary = _posed(WLS, response, model, weights=problem.weights), RegressionResults
-    inner.rank = model.p
-    inner.pinv_wexog = qr.r_inverse @ qr.q.T
+    inner.rank, inner.qr = model.p, qr
+    del inner.pinv_wexog  # statsmodels has set it to None.
     inner.normalized_cov_params = qr.r_inverse @ qr.r_inverse.T
-    inner.wexog_singular_values = linalg.svdvals(qr.r)
+    inner.wexog_singular_values = np.linalg.svdvals(qr.r)
     is_robust, has_offset = model.errors != "ordinary", problem.offset.any()
     if is_robust:
         kind = SandwichOffsetResults if has_offset else SandwichResults
@@ -165,13 +184,13 @@ def least_squares_result(model: "LeastSquares") -> Fit:
 
 def generalized_result(model: "Generalized") -> Fit:
     problem, link = model.problem, LINKS[model.link.name]()
-    response: Any = pd.Series(model.response, problem.rows.index)
+    response = model.response.copy()
     options: dict[str, Any] = {"offset": problem.offset} if problem.offset.any() else {}
     if isinstance(model.family, Binomial):
         family = families.Binomial(link)
         if (model.size != 1).any():
             successes = (response * model.size).round()
-            response = pd.DataFrame({"successes": successes, "failures": model.size - successes})
+            response = np.column_stack([successes, model.size - successes])
     else:
         options["var_weights"] = problem.weights
         if isinstance(model.family, NegativeBinomial):
@@ -194,15 +213,19 @@ def generalized_result(model: "Generalized") -> Fit:
     return GLMResultsWrapper(results)
 
 
-def _posed(kind: Any, response: Any, model: "LeastSquares | Generalized", **options: Any) -> Any:
+def _posed(
+    kind: Any, response: np.ndarray, model: "LeastSquares | Generalized", **options: Any
+) -> Any:
     problem = model.problem
-    source = problem.source
+    source, labels = problem.source, problem.rows.index
     if response.ndim == 1:
-        response.name = problem.response_name
-    design = pd.DataFrame(problem.design, problem.rows.index, problem.names, copy=False)
+        left = pd.Series(response, labels, name=problem.response_name, copy=False)
+    else:
+        left = pd.DataFrame(response, labels, ["successes", "failures"])
+    design = pd.DataFrame(problem.design, labels, problem.names, copy=False)
     if source is not None:
         options |= {"formula": source.formula.text, "model_spec": source.plan}
-    inner = kind(response, design, hasconst=model.has_constant, **options)
+    inner = kind(left, design, hasconst=model.has_constant, **options)
     if source is not None:
         inner.formula, inner.data.frame = source.formula.text, problem.rows
     inner.data.__class__, inner.data.problem = PosedData, problem

@@ -79,7 +79,7 @@ def recoded_columns(problem: Problem, qr: Decomposition, root_weights: np.ndarra
     """X in Q's coordinates, with each factor's treatment contrasts centred to sum to zero."""
     source = problem.require_source("anova")
     design = build_design(
-        _summing_to_zero(source), source.formula, source.frame, problem.rows.index
+        _summing_to_zero(source), source.formula, source.typed, problem.rows.index
     )
     return qr.q.T @ (design * root_weights[:, None])
 

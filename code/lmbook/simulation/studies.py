@@ -11,6 +11,7 @@ from ..formula.design import learn
 from ..formula.functions import remembers
 from ..formula.reading import count_terms, read_formula
 from ..formula.scope import callers_names
+from ..formula.tables import no_rows
 from ..messages import listed
 from .errors import Shape
 from .process import require_generator
@@ -79,7 +80,7 @@ class _Model:
     ) -> None:
         if not isinstance(drawn, Mapping):
             raise ValueError("world must return a dictionary of arrays, such as {'x': x, 'y': y}.")
-        self.formula = formula = read_formula(text, pd.DataFrame(columns=list(drawn)), outside)
+        self.formula = formula = read_formula(text, no_rows(list(drawn)), outside)
         factors = [
             formula.response,
             *formula.offsets,
@@ -97,7 +98,7 @@ class _Model:
         names = [term.name() for term in formula.terms]
         if unknown := set(truth) - set(names):
             raise ValueError(f"truth names {sorted(unknown)}, but the model has {names}.")
-        self.truth = pd.Series(truth, names, dtype=float)
+        self.truth = pd.Series([truth.get(name, np.nan) for name in names], names, dtype=float)
 
     def columns(self, drawn: Mapping[str, Any], shape: Shape) -> np.ndarray:
         """Each data set's regressors in rows, then its response, with NaN in incomplete cases."""
@@ -150,8 +151,9 @@ def _fit_each(columns: np.ndarray, names: pd.Index) -> tuple[np.ndarray, ...]:
         raise ValueError("A simulated data set had too few complete rows for the model. Raise n.")
     if np.isinf(columns).any():
         raise ValueError("A simulated data set held an infinity. Check the arithmetic in world.")
+    np.copyto(columns, 0, where=~complete)
     # With the response as a last column, R holds Q'y and the length of the residuals as well.
-    full: Any = np.linalg.qr(np.where(complete, columns, 0).mT, mode="r")
+    full: Any = np.linalg.qr(columns.mT, mode="r")
     triangle, effects = Triangle(full[:, :-1, :-1]), full[:, :-1, -1:]
     if aliased := triangle.aliased():
         raise ValueError(
