@@ -30,6 +30,7 @@ sphinx:
     html_sidebars:
       "**": [navbar-logo.html, search-button-field.html, index-link.html, sbt-sidebar-nav.html]
     html_theme_options:
+      collapse_navbar: true
       navbar_persistent: []
       search_bar_text: Search the book
       use_fullscreen_button: false

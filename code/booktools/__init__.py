@@ -8,6 +8,7 @@ _PARTS = [
     "execution.strictness",
     "execution.leftovers",
     "execution.rebuilds",
+    "execution.pickles",
     "directives.maths",
     "directives.exercises",
     "directives.folds",

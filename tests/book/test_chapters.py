@@ -78,7 +78,7 @@ def test_every_data_set_is_credited_and_used():
 def test_claims_hold_with_other_seeds(tmp_path, shift):
     chapters = {path.name: parse(path.read_text("utf-8")) for path in CHAPTERS}
     jobs = [job_for(name, reseeded(each, shift), tmp_path) for name, each in chapters.items()]
-    assert runner.execute(ROOT, jobs, timeout=300) == ""
+    assert runner.Runner(ROOT).execute(jobs, timeout=300) == ""
 
 
 SUMMARY = """
@@ -111,4 +111,4 @@ def test_the_bird_cells_on_the_real_survey(tmp_path, number, models, more):
     ]
     sources = [first.source, *sources, SUMMARY.format(models=models), more]
     job = runner.Job("birds", sources, list(range(len(sources))), str(tmp_path / "outputs.json"))
-    assert runner.execute(ROOT, [job], timeout=300) == ""
+    assert runner.Runner(ROOT).execute([job], timeout=300) == ""

@@ -6,6 +6,7 @@ from pathlib import Path
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 
 PAGE = "chapters/glossary"
 _GLOSSARY = f"{PAGE}.md"
@@ -16,8 +17,7 @@ _DISTINCTIVE = 11
 def setup(app: Sphinx) -> None:
     app.connect("doctree-read", _link_terms, priority=200)
     app.connect("doctree-resolved", _link_passages)
-    # Any chapter's edit may have moved a definition.
-    app.connect("env-get-updated", lambda _, env: sorted({PAGE} & env.found_docs))
+    app.connect("env-get-updated", _glossary_if_a_term_moved)
 
 
 def headwords(book: Path) -> dict[str, str]:
@@ -100,6 +100,14 @@ def _link(
 
 def _index(app: Sphinx) -> dict[str, list[tuple[str, str, str, str, str | None]]]:
     return app.env.domaindata["index"]["entries"]
+
+
+def _glossary_if_a_term_moved(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    places = repr(sorted(_index(app).items()))
+    if PAGE not in env.found_docs or env.metadata[PAGE].get("places") == places:
+        return []
+    env.metadata[PAGE]["places"] = places
+    return [PAGE]
 
 
 def _link_passages(app: Sphinx, doctree: nodes.document, docname: str) -> None:

@@ -9,8 +9,8 @@ from string import Template, ascii_lowercase
 from typing import Any
 
 from bs4 import BeautifulSoup
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat import NotebookNode, from_dict
+from nbformat.v4 import new_notebook
 
 from lmbook.notebook.answers import AnswerKey
 
@@ -38,8 +38,8 @@ def assemble(
     }
     pieces = prose.pieces(page)
     lesson, solutions = (
-        [new_code_cell(install, metadata=_FOLDED)],
-        [new_markdown_cell("## Solutions")],
+        [_code(install, metadata=_FOLDED)],
+        [_text("## Solutions")],
     )
     cells, number = lesson, ""
     key = {numbers[label]: check for label, check in checks.items()}
@@ -51,19 +51,29 @@ def assemble(
             number = numbers[name]
             cells.extend(_workspace(text, number, key.get(number)))
         elif text:
-            cells.append(new_markdown_cell(text))
+            cells.append(_text(text))
         if kind == "cell":
             cells.append(_code_cell(code_cells(chapter)[int(name)]))
         elif kind == "solution":
             cells = solutions
-            cells.append(new_markdown_cell(f"### Solution to exercise {number}"))
+            cells.append(_text(f"### Solution to exercise {number}"))
         elif kind == "end":
             cells = lesson
     if prose.references:
         listed = "\n".join(f"- {reference}" for reference in prose.references)
-        lesson.append(new_markdown_cell(f"## References\n\n{listed}"))
+        lesson.append(_text(f"## References\n\n{listed}"))
     metadata = {name: chapter.metadata[name] for name in ("kernelspec", "language_info")}
     return new_notebook(cells=_numbered(lesson + solutions * bool(number)), metadata=metadata)
+
+
+def _text(source: str) -> NotebookNode:
+    """nbformat's own makers check each cell slowly, and it checks the whole notebook anyway."""
+    return from_dict({"cell_type": "markdown", "source": source, "metadata": {}})
+
+
+def _code(source: str = "", **more: Any) -> NotebookNode:
+    unrun: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
+    return from_dict(_text(source) | unrun | more)
 
 
 def _without_decoration(body: str) -> str:
@@ -82,25 +92,25 @@ def _code_cell(cell: NotebookNode) -> NotebookNode:
             image = f'<img alt="{escape(alt)}" src="{source}">'
             output.update(data={"text/html": image, "text/plain": alt}, metadata={})
     folded = _FOLDED if "hide-input" in cell.metadata.tags else {}
-    return new_code_cell(cell.source, outputs=outputs, metadata=folded)
+    return _code(cell.source, outputs=outputs, metadata=folded)
 
 
 def _key_cell(key: dict[str, Any]) -> NotebookNode:
     source = (
         "# Run this cell, and check() will mark your answers.\nfrom lmbook import AnswerKey\n\n"
     )
-    return new_code_cell(f"{source}check = AnswerKey({AnswerKey.encode(key)!r})", metadata=_FOLDED)
+    return _code(f"{source}check = AnswerKey({AnswerKey.encode(key)!r})", metadata=_FOLDED)
 
 
 def _workspace(text: str, number: str, check: dict[str, Any] | None) -> list[NotebookNode]:
     if check is None:
-        return [new_markdown_cell(text), new_code_cell()]
+        return [_text(text), _code()]
     options = zip(ascii_lowercase, check.get("options", []), strict=False)
     listed = "".join(f"\n- ({letter}) {_markdown(option[0])}" for letter, option in options)
     question = f"{text}\n\n**Check yourself.** {_markdown(check['question'])}\n{listed}".strip()
     expected = 'a letter in quotes, such as "a"' if listed else "your number"
     call = f'check("{number}", ...)  # replace the dots with {expected}'
-    return [new_markdown_cell(question), new_code_cell(), new_code_cell(call)]
+    return [_text(question), _code(), _code(call)]
 
 
 def _markdown(text: str) -> str:

@@ -1,6 +1,8 @@
 """Execute the chapters whose outputs are out of date, and hand the outputs to myst-nb."""
 
-from functools import lru_cache
+import atexit
+from copy import deepcopy
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +20,17 @@ _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", _take_over_execution, priority=100)
-    app.connect("env-before-read-docs", _execute_outdated)
+    started = runner.Runner(inputs.of(app.srcdir).copy)
+    atexit.register(started.stop)
+    app.connect("env-before-read-docs", partial(_execute_outdated, started))
 
 
 def parse(text: str) -> NotebookNode:
+    return deepcopy(_parse_once(text))
+
+
+@lru_cache(maxsize=100)
+def _parse_once(text: str) -> NotebookNode:
     return read_myst_markdown_notebook(text, add_source_map=True)
 
 
@@ -87,7 +96,9 @@ def _take_over_execution(app: Sphinx, config: Config) -> None:
     config.nb_custom_formats = {".md": [f"{__name__}.read", {"folder": str(folder)}]}
 
 
-def _execute_outdated(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+def _execute_outdated(
+    started: runner.Runner, app: Sphinx, env: BuildEnvironment, docnames: list[str]
+) -> None:
     folder, jobs = Path(_folder(app.config)), []
     folder.mkdir(parents=True, exist_ok=True)
     store.discard(*set(folder.parent.iterdir()) - {folder})
@@ -100,5 +111,5 @@ def _execute_outdated(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -
         if job.sources and not store.is_sound(Path(job.entry)):
             jobs.append(job)
     copy = inputs.of(app.srcdir).copy
-    if jobs and (failure := runner.execute(copy, jobs, app.config.nb_execution_timeout)):
+    if failure := started.execute(jobs, app.config.nb_execution_timeout):
         raise SystemExit(f"\nThe build failed. {failure.replace(str(copy), str(app.srcdir))}")

@@ -8,6 +8,7 @@ import tempfile
 from fnmatch import fnmatch
 from functools import cache
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 _PACKAGE = ("code/**/*", "data/**/*", "pyproject.toml", "LICENSE*", "LICENSES/*")
@@ -19,6 +20,14 @@ _NOT_EXECUTED = (".css", ".js", ".html", ".md")
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
+
+
+def installed(package: str) -> Path:
+    """The folder of a package whose files we need, found without the cost of importing it."""
+    found = find_spec(package)
+    if found is None or found.origin is None:
+        raise SystemExit(f"The build needs {package}: pip install -r requirements.txt")
+    return Path(found.origin).parent
 
 
 class Inputs:

@@ -5,6 +5,7 @@ each successful build records the digests of what it read and wrote, and the nex
 """
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 
 from . import inputs, store
+from .runner import cores
 
 
 def setup(app: Sphinx) -> None:
@@ -52,12 +54,16 @@ def _setting(app: Sphinx) -> list[Any]:
 
 
 def _written(app: Sphinx) -> dict[str, str]:
-    paths = (path for folder in _folders(app) for path in folder.rglob("*") if path.is_file())
-    return {
-        path.relative_to(_build(app)).as_posix(): inputs.digest(path.read_bytes())
-        for path in paths
-        if path != _record_path(app) and path.suffix != ".pdf" and path.name != ".DS_Store"
-    }
+    build, record = _build(app), _record_path(app)
+    paths = [
+        path
+        for folder in _folders(app)
+        for path in folder.rglob("*")
+        if path.is_file() and path != record and path.suffix != ".pdf" and path.name != ".DS_Store"
+    ]
+    with ThreadPoolExecutor(cores()) as pool:
+        digests = pool.map(lambda path: inputs.digest(path.read_bytes()), paths)
+    return dict(zip((path.relative_to(build).as_posix() for path in paths), digests, strict=True))
 
 
 def _sound_outputs(app: Sphinx) -> list[str]:

@@ -1,7 +1,8 @@
 """Execute chapters side by side, each in a process of its own.
 
 Starting a kernel and importing the libraries would take longer than most chapters do. So they are
-imported once, and on Linux each chapter's process is forked from here with them already loaded.
+imported once, while Sphinx is starting, and on Linux each chapter's process is forked from here
+with them already loaded.
 """
 
 import gc
@@ -13,6 +14,8 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from importlib import import_module
 from multiprocessing.connection import Connection, wait
@@ -21,12 +24,7 @@ from typing import Any
 
 from . import store
 
-_PRELOAD = [
-    "matplotlib.pyplot",
-    "statsmodels.formula.api",
-    "scipy.stats",
-    "booktools.execution.shell",
-]
+_PRELOAD = ["booktools.execution.shell", "matplotlib.pyplot", "scipy.stats", "booktools.cells"]
 
 
 @dataclass
@@ -50,9 +48,11 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def execute(book: Path, jobs: list[Job], timeout: float) -> str:
-    """Store each job's outputs. Returns what went wrong, or an empty string."""
-    with tempfile.TemporaryDirectory() as scratch:
+class Runner:
+    """A process that starts importing at once, and executes one batch of jobs."""
+
+    def __init__(self, book: Path) -> None:
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         settings = {
             "PYTHONPATH": os.pathsep.join(
                 filter(None, [str(book / "code"), os.getenv("PYTHONPATH")])
@@ -61,26 +61,43 @@ def execute(book: Path, jobs: list[Job], timeout: float) -> str:
             "PYTHONWARNINGS": "",
             "PYTHONOPTIMIZE": "",  # It would switch the claims off.
             "PYTHONHASHSEED": "0",
-            "IPYTHONDIR": scratch,
+            "IPYTHONDIR": self._scratch.name,
             "MPLBACKEND": "agg",
             "TQDM_DISABLE": "1",
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
         }
-        request = {"jobs": list(map(asdict, jobs)), "timeout": timeout, "parent": os.getpid()}
-        with subprocess.Popen(
+        self._process = subprocess.Popen(
             [sys.executable, "-m", __name__],
             stdin=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
-            cwd=scratch,
+            cwd=self._scratch.name,
             env=os.environ | settings,
-        ) as runner:
-            try:
-                failure = runner.communicate(json.dumps(request))[1]
-            finally:
-                runner.terminate()  # Asked and not killed, so that it can stop the chapters.
-    return (failure or "The chapters' runner was stopped.") if runner.returncode else ""
+        )
+
+    def execute(self, jobs: list[Job], timeout: float) -> str:
+        """Store each job's outputs. Returns what went wrong, or an empty string."""
+        request = {"jobs": list(map(asdict, jobs)), "timeout": timeout, "parent": os.getpid()}
+        try:
+            if not jobs:
+                return ""
+            failure = self._process.communicate(json.dumps(request))[1]
+        finally:
+            self.stop()
+        return (failure or "The chapters' runner was stopped.") if self._process.returncode else ""
+
+    def stop(self) -> None:
+        with self._scratch, self._process:
+            self._process.terminate()  # Asked and not killed, so that it can stop the chapters.
+
+
+def _import_lmbook() -> None:
+    """If it raises or warns, it is left for a chapter to import, so that the failure is told."""
+    with suppress(Exception), warnings.catch_warnings(action="error"):
+        package = import_module("lmbook")
+        for name in package.__all__:
+            getattr(package, name)
 
 
 def _run_chapter(job: Job, pipe: Connection) -> None:
@@ -146,10 +163,16 @@ def _news(pipe: Connection, each: _Running, timeout: float, ready: bool) -> str 
 
 
 if __name__ == "__main__":
-    request = json.load(sys.stdin)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("The build was stopped."))
+    gc.disable()  # Nothing that is imported becomes garbage.
     for module in _PRELOAD:
         import_module(module)
-    gc.freeze()  # Or each chapter would copy, and search for cycles, all that was imported.
+    request = json.load(sys.stdin)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("The build was stopped."))
     queue = [Job(**job) for job in request["jobs"]]
-    sys.exit(_supervise(queue, request["timeout"], request["parent"]) or 0)
+    if len(queue) > cores():
+        _import_lmbook()
+    gc.freeze()  # Or each chapter would copy, and search for cycles, all that was imported.
+    gc.enable()
+    sys.stderr.write(failure := _supervise(queue, request["timeout"], request["parent"]))
+    sys.stderr.flush()
+    os._exit(bool(failure))  # Unloading the libraries would take a third of a second.

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, NoReturn
 
+import matplotlib.pyplot as plt
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
@@ -35,6 +36,8 @@ def start() -> InteractiveShell:
         displayhook_class=_Hook,
     )
     shell.enable_matplotlib("inline")
+    # Or each figure would be drawn for a screen, and then again for the page.
+    plt.uninstall_repl_displayhook()
     shell.ast_transformers.append(_Claims())
     shell.builtin_trap.auto_builtins[_note_false_claim.__name__] = _note_false_claim
     sys.addaudithook(lambda event, _: _refuse() if event == "os.system" else None)

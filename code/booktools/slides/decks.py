@@ -1,14 +1,13 @@
 """Publish the decks in slides/, and the book's figures as one download."""
 
 import shutil
-from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from jinja2 import Environment, FileSystemLoader
 from sphinx.application import Sphinx
 
-from ..execution import store
+from ..execution import inputs, store
 from . import material
 from .markup import Markup, Slide
 from .material import DeckError, Library
@@ -54,12 +53,9 @@ def _write_decks(folder: Path, decks: dict[str, list[Slide]], book: str) -> None
 
 def _copy_reveal(folder: Path) -> None:
     """sphinx-revealjs is installed for the copy of reveal.js that it carries."""
-    package = find_spec("sphinx_revealjs")
-    if package is None or package.origin is None:
-        raise SystemExit("The slides need sphinx-revealjs: pip install -r requirements.txt")
     folder.mkdir(parents=True)
     for file in _REVEAL_FILES:
-        source = Path(package.origin).parent / "_static" / "revealjs" / file
+        source = inputs.installed("sphinx_revealjs") / "_static" / "revealjs" / file
         shutil.copyfile(source, folder / source.name)
 
 

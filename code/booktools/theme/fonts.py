@@ -2,12 +2,9 @@
 
 import re
 import shutil
-from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
 
-from fontTools import subset
-from fontTools.ttLib.tables._g_l_y_f import USE_MY_METRICS
 from sphinx.application import Sphinx
 
 from ..execution import inputs, store
@@ -48,7 +45,7 @@ def _write_fonts(app: Sphinx, error: Exception | None) -> None:
     wanted = {"icons": (Path(app.outdir) / f"{_ICON_FONT}.ttf", _ICONS)}
     for name, (place, characters) in _FONTS.items():
         package, file = place.split("/")
-        wanted[name] = next(Path(str(files(package))).glob(f"*/{file}")), characters
+        wanted[name] = next(inputs.installed(package).glob(f"*/{file}")), characters
     for name, (source, characters) in wanted.items():
         # Cutting is slow, so its results outlast the site, which is often cleared.
         recipe = inputs.digest(source.read_bytes() + Path(__file__).read_bytes())
@@ -63,6 +60,10 @@ def _write_fonts(app: Sphinx, error: Exception | None) -> None:
 
 
 def _subset(source: Path, characters: str) -> bytes:
+    # Slow to import, and seldom needed.
+    from fontTools import subset
+    from fontTools.ttLib.tables._g_l_y_f import USE_MY_METRICS
+
     # Only the copyright and licence names stay: the licences reserve the fonts' own names.
     options = subset.Options(flavor="woff2", hinting=False, name_IDs=[0, 13, 14])
     options.layout_features = ["kern", "liga", "ccmp", "mark", "tnum", "dtls", "flac"]

@@ -9,8 +9,6 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..messages import require_choice
-
 _DIGITS = r"(?:[0-9][0-9.,]*|[.,][0-9]+)(?:e[-+]?[0-9]+)?"
 _ANSWER = re.compile(
     rf"([-+]?) ?({_DIGITS})(?: ?(?:/|in|out of) ?({_DIGITS}))? ?(%|per ?cent\b)? ?"
@@ -65,6 +63,8 @@ class AnswerKey:
         return base64.b64encode(json.dumps(questions).encode()).decode()
 
     def __call__(self, exercise: str, answer: object) -> Verdict:
+        from ..messages import require_choice  # It needs pandas, which the build does without.
+
         require_choice("The exercise, in quotes,", exercise, list(self._questions))
         if answer is ...:
             return Verdict(False, "Put your answer in place of the three dots.")
