@@ -307,6 +307,13 @@ def test_a_spreadsheets_subtotals_are_refused(statistic):
     assert lm("mpg ~ wt", sheet.assign(mpg=sheet["mpg"].to_numpy()[::-1])).nobs == 35
 
 
+def test_a_first_count_that_equals_the_rest_by_chance_is_no_total():
+    tanks = pd.DataFrame(
+        {"alive": [70, 22, 5, 2, 6, 4, 9, 7, 7, 8], "dead": [30, 72, 5, 8, 4, 6, 7, 3, 3, 2]}
+    )
+    assert lm("alive ~ dead", tanks).nobs == 10
+
+
 def test_a_total_in_the_first_row_is_refused():
     cars = pd.read_csv(REFERENCE / "datasets" / "mtcars.csv")[["mpg", "wt"]]
     with pytest.raises(ValueError, match=r"0 \(the sum of the rows below"):

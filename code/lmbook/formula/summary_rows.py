@@ -55,7 +55,8 @@ def check_summary_rows(formula: Formula, data: pd.DataFrame, kept: np.ndarray) -
             found |= labelled
         elif stands_out:
             found |= sheet.unlabelled(row, cells, above)
-    if highest == 0 and len(data) > 7 and _is_sum(numbers[:, 0], numbers[:, 1:]):
+    top, below = numbers[:, 0], numbers[:, 1:]
+    if highest == 0 and len(data) > 7 and _is_sum(top, below) and _equal(top, below, np.sum).all():
         found.setdefault(0, "the sum of the rows below")
     if found and kept[rows := sorted(found)].any():
         labels = data.index[rows].tolist() if data.index.is_unique else rows
