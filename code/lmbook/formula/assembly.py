@@ -21,7 +21,10 @@ KEEP_NAN = patsy.NAAction(NA_types=[])
 
 
 def assemble(plan: patsy.DesignInfo, typed: Columns, rows: int) -> np.ndarray:
-    values = {factor: _values(info, typed, rows) for factor, info in plan.factor_infos.items()}
+    # In a plan from statsmodels, a function that changes its argument would change our column.
+    is_ours = all(isinstance(factor, Factor) for factor in plan.factor_infos)
+    table = typed if is_ours else pd.DataFrame(typed, copy=False)
+    values = {factor: _values(info, table, rows) for factor, info in plan.factor_infos.items()}
     matrix = np.ones((rows, len(plan.column_names)), order="F")
     columns = iter(matrix.T)
     for part in chain.from_iterable(plan.term_codings.values()):
@@ -35,10 +38,8 @@ def assemble(plan: patsy.DesignInfo, typed: Columns, rows: int) -> np.ndarray:
     return matrix
 
 
-def _values(info: patsy.FactorInfo, typed: Columns, rows: int) -> np.ndarray:
+def _values(info: patsy.FactorInfo, table: Columns | pd.DataFrame, rows: int) -> np.ndarray:
     """A numeric factor's columns, or each row's place among a categorical one's levels."""
-    # In a plan from statsmodels, a function that changes its argument would change our column.
-    table = typed if isinstance(info.factor, Factor) else pd.DataFrame(typed, copy=False)
     result, name = info.factor.eval(info.state, table), info.factor.name()
     given = unboxed(result)
     if np.shape(given)[:1] != (rows,):

@@ -86,5 +86,9 @@ class Decomposition(Triangle):
         return response - self.q @ (self.q.T @ response)
 
     def spans(self, columns: np.ndarray) -> bool:
-        left_over = np.linalg.norm(self.residual(columns), axis=0)
-        return bool((left_over <= 1e-8 * np.linalg.norm(columns, axis=0)).all())
+        left_over = _lengths(self.residual(columns))
+        return bool((left_over <= 1e-8 * _lengths(columns)).all())
+
+
+def _lengths(columns: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("i...,i...->...", columns, columns))  # norm would square a copy.

@@ -231,7 +231,7 @@ def family_named(name: object) -> Family:
 
 
 def _y_log_ratio(y: np.ndarray, mean: np.ndarray) -> np.ndarray:
-    """y log(y / mean), which is 0 where y is. SciPy's rel_entr takes four times as long."""
+    """y log(y / mean), which is 0 where y is. SciPy's rel_entr is slower."""
     return y * np.log(y / mean + (y == 0))
 
 

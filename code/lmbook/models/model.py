@@ -178,8 +178,10 @@ class Model(ABC):
         """Whether ``other``, of the same data, is a special case of this model."""
         if other.problem.random and not self.problem.random:
             return False
-        shift = (other.problem.offset - self.problem.offset) * self.root_weights
-        return self.qr.spans(other.qr.q) and (not shift.any() or self.qr.spans(shift))
+        if not self.qr.spans(other.qr.q):
+            return False
+        shift = other.problem.offset - self.problem.offset
+        return not shift.any() or self.qr.spans(shift * self.root_weights)
 
     def standing(self) -> dict[str, float]:
         """Its row of ``compare``, before the test. This form suits any model with a likelihood."""
