@@ -17,6 +17,7 @@ _PARTS = [
     "directives.glossary",
     "directives.citations",
     "downloads.publishing",
+    "downloads.archives",
     "theme.pages",
     "theme.progress",
     "theme.search",

@@ -5,11 +5,9 @@ import os
 import shutil
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import nbformat
 from docutils import nodes
-from hatchling.builders.wheel import WheelBuilder
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.docutils import SphinxRole
@@ -19,7 +17,7 @@ from sphinx.util.osutil import relative_uri
 from ..directives import twins
 from ..execution import inputs, store
 from ..execution.chapters import code_cells, executed, records
-from . import notebooks
+from . import archives, notebooks
 
 _NOTEBOOKS_ZIP, _DATA_ZIP = "notebooks.zip", "data.zip"
 
@@ -60,6 +58,11 @@ def _wheel(app: Sphinx) -> Path:
 
 
 def _build_wheel(app: Sphinx) -> None:
+    # Any change to what it holds has cleared the site.
+    if any(_folder(app).glob("*.whl")):
+        return
+    from hatchling.builders.wheel import WheelBuilder
+
     builder = WheelBuilder(str(inputs.of(app.srcdir).copy))
     next(iter(builder.build(directory=str(_folder(app)), versions=["standard"], clean=True)))
 
@@ -131,8 +134,4 @@ def _zip(app: Sphinx, error: Exception | None) -> None:
         _DATA_ZIP: sorted(folder.glob("data/*")),
     }
     for name, paths in contents.items():
-        with ZipFile(
-            folder / name, "w", ZIP_DEFLATED, compresslevel=3, strict_timestamps=False
-        ) as archive:
-            for path in paths:
-                archive.write(path, path.relative_to(folder))
+        archives.begin(folder / name, {path.relative_to(folder).as_posix(): path for path in paths})

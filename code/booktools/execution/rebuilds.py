@@ -1,5 +1,6 @@
 """Write only the pages that can have changed, and on every core."""
 
+import atexit
 import gc
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ def setup(app: Sphinx) -> None:
     app.parallel = cores() + 1
     # Page trees are millions of small objects that live long: searching them for cycles is wasted.
     gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
     app.connect("builder-inited", _allow_parallel_reading)
     app.connect("env-get-updated", _pages_whose_links_may_have_moved, priority=900)
     app.connect("build-finished", _note_success, priority=900)

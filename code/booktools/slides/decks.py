@@ -2,11 +2,11 @@
 
 import shutil
 from pathlib import Path, PurePosixPath
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from jinja2 import Environment, FileSystemLoader
 from sphinx.application import Sphinx
 
+from ..downloads import archives
 from ..execution import inputs, store
 from . import material
 from .markup import Markup, Slide
@@ -28,6 +28,7 @@ def _publish(app: Sphinx, error: Exception | None) -> None:
     if error is not None or app.builder.name != "html":
         return
     site, library = Path(app.outdir), Library(app.env)
+    _zip_figures(site, library)
     markup, decks = Markup(library, site), {}
     for source in sorted(Path(app.srcdir).glob("slides/[!.~#]*.md")):
         try:
@@ -37,7 +38,6 @@ def _publish(app: Sphinx, error: Exception | None) -> None:
     store.discard(site / "slides")
     if decks:
         _write_decks(site / "slides", decks, app.config.html_title)
-    _zip_figures(site, library)
 
 
 def _write_decks(folder: Path, decks: dict[str, list[Slide]], book: str) -> None:
@@ -60,12 +60,12 @@ def _copy_reveal(folder: Path) -> None:
 
 
 def _zip_figures(site: Path, library: Library) -> None:
-    with ZipFile(site / "downloads" / "figures.zip", "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        captions = []
-        for figure in library.figures.values():
-            image, chapter = site / library.image(figure), PurePosixPath(figure.docname).name
-            title = f"{library.number(figure)}-{figure.name.removeprefix('fig-')}"
-            name = f"{chapter}/figure-{title}{image.suffix}"
-            archive.writestr(name, image.read_bytes())
-            captions.append(f"{name}\n{' '.join(figure.caption.split())}\n")
-        archive.writestr("captions.txt", "\n".join(captions))
+    images, captions = {}, []
+    for figure in library.figures.values():
+        image, chapter = site / library.image(figure), PurePosixPath(figure.docname).name
+        title = f"{library.number(figure)}-{figure.name.removeprefix('fig-')}"
+        name = f"{chapter}/figure-{title}{image.suffix}"
+        images[name] = image
+        captions.append(f"{name}\n{' '.join(figure.caption.split())}\n")
+    contents: dict[str, Path | str] = {**images, "captions.txt": "\n".join(captions)}
+    archives.begin(site / "downloads" / "figures.zip", contents)

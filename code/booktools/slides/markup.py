@@ -41,8 +41,8 @@ class Markup:
             "tall-figure": lambda name, _: self._figure(name, "tall"),
             "equation": lambda name, _: self._equation(name),
             "code": lambda piece, _: _python(library.cell(piece).source),
-            "call": lambda piece, _: _python(library.call(piece)),
-            "formula": lambda piece, _: _verbatim(library.formula(piece)),
+            "call": lambda piece, _: _brief(_python(library.call(piece))),
+            "formula": lambda piece, _: _brief(_verbatim(library.formula(piece))),
             "output": lambda piece, _: self._output(piece),
             "vote": lambda _, content: self._vote(content),
             "later": lambda _, content: _later(self._markdown.render(content)),
@@ -166,6 +166,10 @@ def _begins_slide(token: Token) -> bool:
 
 def _later(html: str) -> str:
     return f'<div class="fragment later">{html}</div>'
+
+
+def _brief(html: str) -> str:
+    return f'<div class="brief">{html}</div>'
 
 
 def _python(source: str) -> str:
