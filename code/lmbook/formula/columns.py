@@ -103,7 +103,9 @@ def _without_unused(labels: pd.Categorical) -> pd.Categorical:
 
 
 def _are_used(labels: pd.Categorical) -> np.ndarray:
-    return np.bincount(labels.codes[labels.codes >= 0], minlength=len(labels.categories)) > 0
+    used = np.zeros(len(labels.categories) + 1, dtype=bool)  # The last is for gaps, coded −1.
+    used[labels.codes] = True
+    return used[:-1]
 
 
 def _holds_numbers(column: pd.Series) -> bool:

@@ -94,7 +94,7 @@ def _read_again(
     text: str, columns: list[str], values: dict[str, Any], modules: dict[str, str], mixed: bool
 ) -> Formula:
     outside = values | {name: import_module(module) for name, module in modules.items()}
-    return read_formula(text, no_rows(columns), outside, mixed=mixed)
+    return read_formula(text, no_rows(*columns), outside, mixed=mixed)
 
 
 def _unique(names: Iterable[str]) -> list[str]:
@@ -162,7 +162,7 @@ def _readable(text: str) -> Iterator[None]:
 
 def _read_left(text: str, reader: FactorReader) -> None:
     # As in R, the left side is arithmetic: patsy would read 'after - before' as 'after'.
-    formula, code = reader.formula, patsy.EvalFactor(text).code
+    formula, code = reader.formula, text if text.isidentifier() else patsy.EvalFactor(text).code
     formula.response = reader.read(code)
     written: Any = ast.parse(code, mode="eval").body
     resolved: Any = ast.parse(formula.response.code, mode="eval").body

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -51,9 +52,10 @@ def _from_columns(columns: Mapping[str, Any]) -> pd.DataFrame:
         ) from None
 
 
-def no_rows(columns: list[str]) -> pd.DataFrame:
-    """A table that only names its columns, which is enough to read a formula."""
-    return pd.DataFrame(np.empty((0, len(columns))), columns=columns)
+@lru_cache
+def no_rows(*columns: str) -> pd.DataFrame:
+    """A table that only names its columns, which is enough to read a formula. It is shared."""
+    return pd.DataFrame(np.empty((0, len(columns))), columns=list(columns))
 
 
 def missing_column(name: str, data: pd.DataFrame, maybe_misread: bool = True) -> ValueError:

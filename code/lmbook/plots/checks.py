@@ -117,7 +117,7 @@ def _among_draws(ax: Axes, observed: float, drawn: np.ndarray, name: str) -> Non
 
 def _trend(ax: Axes, x: np.ndarray, y: np.ndarray) -> None:
     """Smooth the points, or join their means where the fitted values are few or heavily tied."""
-    table = pd.DataFrame({"x": x, "y": y}).dropna()
+    table = pd.DataFrame({"x": x, "y": y}, copy=False).dropna()
     position = ((table["x"] - x.min()) / (np.ptp(x) or 1)).round(9)
     if position.nunique() <= 10 or position.value_counts(normalize=True).max() > 0.3:
         trend = table.groupby(position.round(1)).mean().to_numpy()

@@ -124,8 +124,9 @@ def visible(x: np.ndarray, y: np.ndarray) -> np.ndarray:
         return np.ones(len(x), dtype=bool)
 
     def cell(values: np.ndarray) -> np.ndarray:
-        above = values - np.nanmin(values)
-        return np.nan_to_num(above * (_CELLS - 1) / (np.nanmax(above) or 1)).astype(int)
+        above = values - float(np.nanmin(values))
+        above *= (_CELLS - 1) / (np.nanmax(above) or 1)
+        return np.nan_to_num(above, copy=False).astype(np.int32)
 
     place = cell(x) * _CELLS + cell(y)
     # The second share keeps the cloud's shape if the axes are later zoomed or made logarithmic.

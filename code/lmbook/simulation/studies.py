@@ -80,7 +80,7 @@ class _Model:
     ) -> None:
         if not isinstance(drawn, Mapping):
             raise ValueError("world must return a dictionary of arrays, such as {'x': x, 'y': y}.")
-        self.formula = formula = read_formula(text, no_rows(list(drawn)), outside)
+        self.formula = formula = read_formula(text, no_rows(*drawn), outside)
         factors = [
             formula.response,
             *formula.offsets,
