@@ -16,17 +16,19 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
     try:
         report = "\n".join(_run(options))
+    except UnicodeEncodeError as error:
+        sys.exit(f"coursework: this system cannot spell {error.object!a}. Set PYTHONUTF8=1.")
     except ValueError as error:
         sys.exit(f"coursework: {error}")
     except OSError as error:
         sys.exit(f"coursework: cannot use {error.filename} ({error.strerror}).")
-    encoding = sys.stdout.encoding  # On Windows it may lack some letters of a name.
+    encoding = sys.stdout.encoding or "utf-8"  # On Windows it may lack some letters of a name.
     print(report.encode(encoding, "backslashreplace").decode(encoding))
 
 
 def _run(options: Namespace) -> list[str]:
     layout = {
-        "sep": "\t" if options.sep == "tab" else options.sep,
+        "sep": "\t" if options.sep in ("tab", r"\t") else options.sep,
         "encoding": options.encoding,
         "skiprows": options.skiprows,
     }
@@ -75,5 +77,5 @@ def _parser() -> ArgumentParser:
         metavar="URL",
         help="the published book, from which the notebooks can install lmbook",
     )
-    marking.add_argument("returned", type=Path, metavar="RETURNED", help="a folder of notebooks")
+    marking.add_argument("returned", type=Path, metavar="RETURNED", help="a folder or zip file")
     return parser

@@ -16,18 +16,23 @@ _NOT_MARKED = {
 }
 _UNREAD = (
     "It could not be read as one number or letter. A variable or a calculation counts only if you "
-    "run its cell and then save the notebook."
+    "run its cell, with no error, and then save the notebook."
 )
 
 
 def feedback(number: int, result: Result) -> str:
-    paragraphs = [f"Problem set {number}: {SETS[number].title}\nFeedback for {result.student}"]
+    heading = f"Problem set {number}: {SETS[number].title}\nFeedback for {result.student}"
     if result.marks:
-        paragraphs += _on_the_answers(number, result)
+        paragraphs = _on_the_answers(number, result)
     else:
-        paragraphs.append(f"Not marked. {_NOT_MARKED[result.status]} Please tell your instructor.")
+        paragraphs = [f"Not marked. {_NOT_MARKED[result.status]} Please tell your instructor."]
     lines = "\n\n".join(paragraphs).replace("`", "").splitlines()
-    return "\n".join(fill(line, 88, break_on_hyphens=False) for line in lines) + "\n"
+    return "\n".join([heading, "", *map(_wrapped, lines), ""])
+
+
+def _wrapped(line: str) -> str:
+    indent = "  " if line.startswith("- ") else ""
+    return fill(line, 88, subsequent_indent=indent, break_on_hyphens=False)
 
 
 def _on_the_answers(number: int, result: Result) -> list[str]:

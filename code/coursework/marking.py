@@ -1,5 +1,6 @@
 """Judge one student's answers, by the rules of the book's self-checks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lmbook.notebook.answers import judge
@@ -49,17 +50,31 @@ def mark_return(number: int, student: Student, study: Study, returned: Return) -
         marks.append(_mark(question, answers[-1]) if answers else Mark("", "blank"))
         if place not in submission.answers:
             notes.append(f"Question {place} has lost its my_answer line. Look for the answer.")
-        if len(set(answers)) > 1:
-            notes.append(f"Question {place} has different answers, and the last was marked.")
-        if marks[-1].outcome == "unread":
-            why = "is code with no saved output" if answers[-1].is_code else "could not be read"
-            notes.append(f"Answer {place}, {answers[-1].text[:60]!r}, {why}.")
+        elif answers:
+            notes += _doubts(place, question, answers)
+        elif any(submission.answers.values()):
+            notes.append(f"Question {place} has no answer in its my_answer line.")
     if not any(submission.answers.values()):
         notes.append("No question was answered. Was the notebook saved?")
     if not submission.ending:
         notes.append("The question in words has lost its heading. Look for the answer.")
     in_words = submission.in_words(SETS[number].in_words)
     return Result(student, study, returned.status, marks, in_words, notes)
+
+
+def _doubts(place: int, question: Number | Choice, answers: list[Answer]) -> Iterator[str]:
+    """Why the instructor might want to look at an answer."""
+    last, mark = answers[-1], _mark(question, answers[-1])
+    if len({answer.text for answer in answers}) > 1:
+        yield f"Question {place} has different answers, and the last was marked."
+    if mark.outcome == "unread":
+        why = "is code that failed, or has no saved output" if last.is_code else "could not be read"
+        yield f"Answer {place}, {last.text[:60]!r}, {why}."
+    elif last.printed and _mark(question, Answer(last.printed)).points != mark.points:
+        yield (
+            f"Answer {place} was marked as typed, {last.text[:60]!r}, but its saved output is "
+            f"{last.printed[:60]!r}."
+        )
 
 
 def _mark(question: Number | Choice, answer: Answer) -> Mark:

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
+from itertools import combinations
+from pathlib import Path, PurePath
 from typing import Any
 
 import openpyxl
@@ -29,10 +31,46 @@ class Student:
     def file_stem(self, number: int) -> str:
         return f"set{number:02}_{self.key}_{_safe(self.name) or 'student'}"
 
-    def is_named_in(self, path: Path, number: int) -> bool:
+    def is_named_in(self, path: PurePath, number: int) -> bool:
         """A learning platform may have added to either end of the name."""
         name = unicodedata.normalize("NFC", path.name).casefold()
         return f"set{number:02}_{self.key}_".casefold() in name
+
+    def may_be(self, key: str) -> bool:
+        """Whether this is the student's key, but for capitals and leading zeros."""
+        return key.casefold().lstrip("0") == self.key.casefold().lstrip("0")
+
+    def respelling(self, key: str) -> str:
+        return (
+            f"was set for the id {key}, and the list now has {self.id}. A spreadsheet may have "
+            "changed it. Restore the id in the list"
+        )
+
+
+def added_names(path: PurePath, students: Iterable[Student]) -> list[Student]:
+    """Whose full names are in a path, outside the name that the file was issued under.
+
+    Moodle writes Ana Roy_12_assignsubmission_file, and Canvas writes royana_12_34.
+    """
+    added = re.sub(r"set\d\d_[^_/]+_[^_/. ]*", "", str(path))
+    words = _words(added)
+    runs = {"".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2)}
+    return [each for each in students if runs & _spellings(each.name)]
+
+
+@cache
+def _spellings(name: str) -> set[str]:
+    """With the surname first or last. One word, or digits, could be in a path by chance."""
+    words = _words(name)
+    if len(words) < 2 or "".join(words).isdigit():
+        return set()
+    return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))}
+
+
+def _words(text: str) -> list[str]:
+    """Without capitals or accents, which a learning platform may drop."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
 
 
 def _safe(text: str) -> str:
@@ -49,7 +87,8 @@ def read_class(
         table = read_table(path, dtype=str, keep_default_na=False, **options)
     except ValueError as error:
         flags = "Here the options are written --sep, --skiprows and --encoding."
-        raise ValueError(f"{error} {flags}" if path.is_file() else error) from None
+        advice = re.sub(r" If [^.]*index_col=0\.", "", str(error))  # There is no such option here.
+        raise ValueError(f"{advice} {flags}" if path.is_file() else error) from None
     table = table.astype(object).where(table.notna(), "")
     ids, *names = (_column(table, name, path) for name in (id_column, *name_columns))
     if path.suffix.lower() in (".xlsx", ".xlsm"):
@@ -76,11 +115,13 @@ def _column(table: pd.DataFrame, wanted: str, path: Path) -> pd.Series:
     header = "".join(table.columns)
     advice = (
         "Name yours with --id-column and --name-column. If there is a title above the header, "
-        "give --skiprows."
+        "give --skiprows. Only the first sheet of a workbook is read."
     )
     for mark, spelling in {";": '";"', "\t": "tab", "|": '"|"'}.items():
         if mark in header:
             advice = f"They seem to need --sep {spelling}."
+    if "\0" in header:
+        advice = "It seems to need --encoding utf-16."
     raise ValueError(f"{path} has no column {wanted!r}, only {list(table.columns)}. {advice}")
 
 

@@ -1,6 +1,7 @@
 """Set and mark for a whole class. Each task returns the lines of its report."""
 
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from .collecting import collect
@@ -10,7 +11,7 @@ from .handout import handout
 from .marking import mark_return
 from .roster import Student
 from .study import Study
-from .submission import Unreadable, read_submission
+from .submission import Unreadable, find_stamps, read_submission
 from .workbook import workbook
 
 
@@ -25,6 +26,8 @@ def set_work(
 ) -> list[str]:
     """Notebooks that are there already are kept, so that a late addition writes just one."""
     present, files = sorted(out.glob("*.ipynb")), {}
+    if not overwrite:
+        _check_ids(number, students, present)
     for student in students:
         study = study_for(number, student.id, secret)
         earlier = next((path for path in present if student.is_named_in(path, number)), None)
@@ -76,9 +79,23 @@ def mark_work(
     return [*lines, *strays, f"Set {number}: {count} of {len(results)} marked. See {table}."]
 
 
+def _check_ids(number: int, students: Sequence[Student], present: Sequence[Path]) -> None:
+    """Adding a late student in a spreadsheet can strip the zeros from everyone else's id."""
+    issued = {
+        stamp.key: path
+        for path in present
+        for stamp in find_stamps(path.read_bytes())
+        if stamp.number == number
+    }
+    unlisted = sorted(issued.keys() - {student.key for student in students})
+    for student, key in product(students, unlisted):
+        if student.key not in issued and student.may_be(key):
+            raise ValueError(f"{issued[key]} {student.respelling(key)}. Nothing was written.")
+
+
 def _has_data(path: Path, study: Study) -> bool:
     try:
-        return read_submission(path).holds(study.text)
+        return read_submission(path.read_bytes()).holds(study.text)
     except Unreadable:
         return False
 

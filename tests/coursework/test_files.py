@@ -98,6 +98,24 @@ def test_another_secret_is_noticed(course):
     assert contents(course.set("--overwrite").issued)[name] != before[name]
 
 
+def test_another_week_is_noticed(course):
+    course.set().notebook("007").solve().save(course.returned)
+    course.number = 2
+    with pytest.raises(SystemExit, match=r"right set number\? Zoë Ng \(007\).* is set 1"):
+        course.mark()
+    assert not course.marked.exists()
+
+
+def test_ids_that_have_lost_their_zeros_are_noticed(course):
+    course.set().notebook("007").solve().save(course.returned)
+    before = contents(course.issued)
+    course.enrol([("7", "Zoë Ng"), ("8", "Sam Roy"), ("9", "Late Lee")])
+    for command in course.set, course.mark:
+        with pytest.raises(SystemExit, match="set for the id 007, and the list now has 7"):
+            command()
+    assert contents(course.issued) == before
+
+
 def test_marks_are_replaced_only_on_request(course):
     assert course.set().mark()["007"]["status"] == "missing"
     before = contents(course.marked)
@@ -161,6 +179,9 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
         (b"Class of 2027,\nid,name\n1,Al\n", "--skiprows"),
         (b"id,name\n1,Zo\xeb\n", "--encoding"),
         (b"id;name\n1;Al\n2;Roy, Sam\n", "not separated by commas.*--sep"),
+        ("id\tname\n1\tAl\n".encode("utf-16"), "utf-16"),
+        ("id\tname\n1\tAl\n".encode("utf-16-le"), "--encoding utf-16"),
+        (b"Table 1\nid,name\n1,Al\n", "^(?!.*index_col).*title above the header"),
         (b"id,name\n", "no students"),
         (b"id,name,name\n1,Al,Ng\n", "more than one column"),
         (b"id,name\n,Al\n", "'Al' has no id"),

@@ -22,8 +22,10 @@ def marked(course, notebook):
     ("typed", "printed", "points", "note"),
     [
         ("{right}", None, 1, ""),
-        ("{right}", "99", 1, ""),
-        ("99", "{right}", 0, ""),
+        ("{right}", "99", 1, "its saved output is '99'"),
+        ("99", "{right}", 0, "marked as typed"),
+        ("{right},", "{right}", 1, ""),
+        ("{right} chirps/°C", None, 1, ""),
         ("{comma}", None, 1, ""),
         ("“{right}”", None, 1, ""),
         ("{right} chirps", None, 1, ""),
@@ -35,7 +37,7 @@ def marked(course, notebook):
         ("{right}/n", None, 0, "no saved output"),
         ("slope", "nan", 0, "could not be read"),
         ("{right}, 99", None, 0, "no saved output"),
-        ("...", "none yet", 0, ""),
+        ("...", "none yet", 0, "Question 3 has no answer"),
     ],
 )
 def test_a_number(course, typed, printed, points, note):
@@ -80,6 +82,18 @@ def test_no_metadata_is_needed(course):
     ]
     assert marked(course, notebook)["score"] == 5
     assert course.sheet("in words")[0]["answer"] == "First thought.\n\nSecond thought."
+
+
+def test_an_answer_in_words_is_found_above_its_heading(course):
+    notebook = course.notebook("007").solve()
+    picture = f"![plot](data:image/png;base64,{'iVBO+/' * 9000}==)"
+    notebook.cell("Double-click")["source"] = f"{picture} Nothing went wrong."
+    notebook.cells.reverse()
+    assert marked(course, notebook)["score"] == 5
+    assert course.sheet("in words")[0]["answer"].splitlines() == [
+        "[Written elsewhere in the notebook:]",
+        "![plot](a picture: see the notebook) Nothing went wrong.",
+    ]
 
 
 def test_a_students_code_is_not_run(course, tmp_path):

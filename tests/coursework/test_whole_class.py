@@ -66,7 +66,7 @@ def test_a_class_of_80(tmp_path, capsys):
     assert {each: (row["status"], row["score"]) for each, row in marks.items()} == expected
     assert [(row["id"], row["name"]) for row in marks.values()] == CLASS
     reported = [n for n in range(80) if f"{CLASS[n][1]} ({ids[n]}): " in report]
-    assert reported == sorted([*failures, 60, 62, 67, 68])
+    assert reported == sorted([*failures, *range(50, 60), 60, 62, 67, 68])
     assert "notes.docx is damaged" in report and "69 of 80 marked" in report
     assert "data of ../x (0001)" in marks["0065"]["notes"]
     assert "0001" not in course.feedback("0065") and "answer is" not in course.feedback("0070")
