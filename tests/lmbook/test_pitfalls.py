@@ -314,6 +314,16 @@ def test_a_first_count_that_equals_the_rest_by_chance_is_no_total():
     assert lm("alive ~ dead", tanks).nobs == 10
 
 
+@pytest.mark.parametrize("label", ["Mittelwert", "Moyenne", "Promedio", "Média"])
+def test_a_row_of_means_is_refused_in_other_languages(label):
+    cars = pd.read_csv(REFERENCE / "datasets" / "mtcars.csv")[["mpg", "wt"]]
+    sheet = pd.concat([cars, cars.agg(["mean"])], ignore_index=True)
+    sheet.insert(0, "car", [*(f"car {k}" for k in cars.index), label])
+    with pytest.raises(ValueError, match=r"drop\(index=\[32\]\)"):
+        lm("mpg ~ wt", sheet)
+    assert lm("mpg ~ wt", sheet.assign(mpg=sheet["mpg"].to_numpy()[::-1])).nobs == 33
+
+
 def test_a_total_in_the_first_row_is_refused():
     cars = pd.read_csv(REFERENCE / "datasets" / "mtcars.csv")[["mpg", "wt"]]
     with pytest.raises(ValueError, match=r"0 \(the sum of the rows below"):

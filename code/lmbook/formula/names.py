@@ -63,7 +63,8 @@ class FactorReader(ast.NodeTransformer):
         written = restore(code, self.shown)
         tree = ast.parse(code, mode="eval").body
         column = self._column(tree.args[0] if is_call(tree, "C") else tree)  # type: ignore[attr-defined]
-        rewritten = ast.unparse(self.visit(tree))
+        is_name, visited = isinstance(tree, ast.Name), self.visit(tree)
+        rewritten = f"_column({column!r})" if is_name else ast.unparse(visited)
         if not self.used:
             names = [node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)]
             called = {*re.findall(r"(\w+)[.(]", code)} & {*FUNCTIONS}
@@ -73,7 +74,7 @@ class FactorReader(ast.NodeTransformer):
         self.formula.columns_of[written] = list(dict.fromkeys(self.used))
         if column is not None:
             self.formula.factor_column[written] = column
-        factor = Factor(rewritten, written, self.used, isinstance(tree, ast.Name))
+        factor = Factor(rewritten, written, self.used, is_name)
         if self.opaque:
             self.formula.opaque[written] = factor
         return factor

@@ -18,8 +18,8 @@ Statistic = Callable[[np.ndarray], Any]
 _LAST_ROWS = 12  # Looking at few rows keeps the check quick, whatever the table's size.
 _SD = partial(np.std, ddof=1)
 _STATISTICS: dict[str, Statistic] = {
-    "totals?|sums?": np.sum,
-    "means?|averages?|avg": np.mean,
+    "totals?|sums?|summe|gesamt|somme|suma|soma|totale|totaal": np.sum,
+    "means?|averages?|avg|mittelwert|moyenne|m[eé]dia|promedio|gemiddelde": np.mean,
     "median": np.median,
     "sd|st(?:d|andard)? ?(?:dev|deviation)?": _SD,
     "sem?|st(?:d|andard)? ?err(?:or)?": lambda values: _SD(values) / np.sqrt(len(values)),
