@@ -95,6 +95,11 @@ def read_class(
         ids = ids.replace(_padded_ids(path, str(ids.name)))
     students: dict[str, Student] = {}
     for student_id, *parts in zip(ids, *names, strict=True):
+        if re.search("\n.*[,;\t]", "".join(parts)):
+            raise ValueError(
+                f"In {path}, the name with the id {student_id!r} runs on into the rows below. "
+                "Look for a quotation mark that is not closed."
+            )
         student = Student(student_id, " ".join(" ".join(parts).split()))
         if problem := _fault(student, students.get(student.key.casefold()), str(ids.name)):
             raise ValueError(f"In {path}, {problem}")
@@ -144,7 +149,7 @@ def _fault(student: Student, earlier: Student | None, header: str) -> str:
         return f"the row with the id {student.id!r} has no name. Give it one, or delete the row."
     if student.id == header:
         return "the header appears again among the students. Delete that row."
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", student.id, re.IGNORECASE):
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", student.id, re.IGNORECASE):
         return f"a spreadsheet has rounded an id to {student.id}. Format the ids as text."
     if any(unicodedata.category(c) in ("Cc", "Cf") for c in student.id):
         return f"the id {student.id!r} holds an invisible character. Type it again."

@@ -20,14 +20,7 @@ _NUMERAL = re.compile(
 )
 # Colab pastes a picture into the text itself.
 _PICTURE = re.compile(r"data:image/[\w+]+;base64,[\w+/=]+")
-_ISSUED_OPENINGS = (
-    "# Problem set",
-    "# Installs",
-    "## The study",
-    "# Your data",
-    "## Question",
-    "my_answer(",
-)
+_ISSUED_OPENINGS = ("# Problem set", "# Installs", "## The study", "# Your data", "## Question")
 
 
 class Stamp(NamedTuple):

@@ -182,6 +182,8 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
         ("id\tname\n1\tAl\n".encode("utf-16"), "utf-16"),
         ("id\tname\n1\tAl\n".encode("utf-16-le"), "--encoding utf-16"),
         (b"Table 1\nid,name\n1,Al\n", "^(?!.*index_col).*title above the header"),
+        (b'id,name\n1,"Al\n2,Bo\n3,"Cy" Ng\n', "id '1' runs on"),
+        (b"id,name\n1E+11,Al\n", "rounded an id"),
         (b"id,name\n", "no students"),
         (b"id,name,name\n1,Al,Ng\n", "more than one column"),
         (b"id,name\n,Al\n", "'Al' has no id"),

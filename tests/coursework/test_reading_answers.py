@@ -90,10 +90,17 @@ def test_an_answer_in_words_is_found_above_its_heading(course):
     notebook.cell("Double-click")["source"] = f"{picture} Nothing went wrong."
     notebook.cells.reverse()
     assert marked(course, notebook)["score"] == 5
-    assert course.sheet("in words")[0]["answer"].splitlines() == [
+    assert course.sheet("in words")[0]["answer"].splitlines()[-2:] == [
         "[Written elsewhere in the notebook:]",
         "![plot](a picture: see the notebook) Nothing went wrong.",
     ]
+
+
+def test_an_answer_in_words_may_be_given_like_the_others(course):
+    notebook = course.notebook("007").solve()
+    notebook.cells[-1] = {"cell_type": "code", "source": 'my_answer(6, "Nothing went wrong.")'}
+    assert marked(course, notebook)["score"] == 5
+    assert "Nothing went wrong." in course.sheet("in words")[0]["answer"]
 
 
 def test_a_students_code_is_not_run(course, tmp_path):
