@@ -6,7 +6,7 @@ Nothing inverts Σ, so a variance of zero is an ordinary point.
 
 For one group of a layer, let A be its own block and R its products with all later effects. Put
 
-    E = (I + AΣ)⁻¹,    K = ΣE.
+    K = Λ(I + Λ'AΛ)⁻¹Λ',    E = I − AK = (I + AΣ)⁻¹.
 
 Eliminating the group adds log|I + AΣ| to the log determinant and takes R'KR from the later
 effects' products. What is left after the last layer is factorised densely. Going back, once Ω
@@ -102,14 +102,16 @@ class _LayerStep:
         self.own, self.near = products.near[:, :k, :k], products.near[:, :k, k:]
         self.far = products.far[:, :k]
         self.far_rows = _stacked(self.far) if self.near.size else products.far_rows
-        covariance = root @ root.T
-        inflated = np.eye(k) + self.own @ covariance
+        inflated = np.eye(k) + root.T @ self.own @ root
         if k == 1:  # Many times quicker than LAPACK on thousands of 1 × 1 matrices.
             self.e, self.log_determinant = 1 / inflated, np.log(inflated).sum()
-        else:
-            self.e = np.linalg.inv(inflated)
+            self.to_spherical = self.e * root
+            self.k = self.to_spherical * root
+        else:  # Inverting I + AΣ itself would lose twice the digits when Σ is large and singular.
             self.log_determinant = np.linalg.slogdet(inflated)[1].sum()
-        self.k = covariance @ self.e
+            self.to_spherical = np.linalg.inv(inflated) @ root.T
+            self.k = root @ self.to_spherical
+            self.e = np.eye(k) - self.own @ self.k
 
     def reduce(self, products: Products) -> Products:
         """The later effects' products, less R'KR."""
@@ -138,9 +140,8 @@ class _LayerStep:
         )
         if self.near.size:
             own -= self.near @ effects[self.layer.above]
-        remainder = self.e @ own
-        spherical = self.root.T @ remainder
-        return Solution(self.root @ spherical, spherical, remainder)
+        spherical = self.to_spherical @ own
+        return Solution(self.root @ spherical, spherical, self.e @ own)
 
     def invert(self, later: Products, extend: bool) -> tuple[np.ndarray, Products]:
         """The log determinant's derivative in this layer's Λ, and Ω, with this layer if asked."""

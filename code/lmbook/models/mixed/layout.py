@@ -46,6 +46,13 @@ class Term:
     def lies_within(self, other: "Term") -> bool:
         return bool((self.parents(other)[self.codes] == other.codes).all())
 
+    @cached_property
+    def imbalance(self) -> float:
+        """How much Z'Z varies among the groups: for an intercept, their sizes' SD over the mean."""
+        columns = (self.design @ self.whitener).T
+        variance = sum(np.bincount(self.codes, a * b).var() for a in columns for b in columns)
+        return np.sqrt(variance / self.width) * self.count / len(self.codes)
+
 
 @dataclass
 class Layer:
@@ -232,15 +239,15 @@ class Layout:
             [left[self.root_rows[at]].T @ right[self.root_columns[at]] for at in entries]
         )
 
-    def covariance_basis(self, probes: np.ndarray) -> np.ndarray:
-        """ZΣZ' times ``probes``, flattened, for each Σ in a basis of those that are allowed."""
-        sums, columns = self.z_transposed @ probes, []
+    def covariance_images(self, probes: np.ndarray) -> np.ndarray:
+        """ZΣZ' times ``probes``, for each Σ in a basis of those that are allowed."""
+        sums, images = self.z_transposed @ probes, []
         for slots in self.slots:
             for first, second in combinations_with_replacement(slots.T, 2):
                 swapped = np.zeros_like(sums)
                 swapped[first], swapped[second] = sums[second], sums[first]
-                columns.append((self.z @ swapped).ravel())
-        return np.column_stack(columns)
+                images.append(self.z @ swapped)
+        return np.array(images)
 
     def roots(self, theta: np.ndarray) -> list[np.ndarray]:
         """Each term's block of Λ, for the whitened columns."""

@@ -37,6 +37,13 @@ class LinearMixed(Mixed):
         self._adopt(solution)
         self.covariance, self.dispersion = solution.covariance, solution.sigma**2
 
+    @property
+    def singular_terms(self) -> list[str]:
+        # With as many effects as rows, the variance that goes to zero may be σ², as θ grows.
+        saturated = self.layout.size + self.p >= self.n
+        vanished = saturated and np.linalg.norm(self.solution.theta) > 1000
+        return super().singular_terms + ["the residual"] * bool(vanished)
+
     def summary(self) -> dict[str, float]:
         # Nakagawa's shares. With whitened columns, Σθ² is the mean variance of Zb / σ.
         fixed = np.var(self.problem.design @ self.estimate, ddof=1)

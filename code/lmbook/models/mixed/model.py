@@ -73,7 +73,7 @@ class Mixed(Model):
         """The fit for the reader, with a warning of anything that is wrong with it."""
         if self.defect:
             warn(self.defect)
-        elif self.solution.optimum.flat:
+        elif self._is_undetermined:
             warn(_UNDETERMINED)
         elif self.singular_terms:
             warn(self._singular, SingularFitWarning)
@@ -81,9 +81,27 @@ class Mixed(Model):
 
     @property
     def concerns(self) -> list[str]:
-        flat = self.solution.optimum.flat and not self.defect
+        flat = not self.defect and self._is_undetermined
         found = [self.defect, flat and _UNDETERMINED, self._singular, self.caution]
         return [concern for concern in found if concern]
+
+    @property
+    def _is_undetermined(self) -> bool:
+        """Whether the criterion is level because different variances give the rows one covariance.
+
+        It can also be level by chance, where a variance is on the very point of leaving zero.
+        """
+        if not self.solution.optimum.flat:
+            return False
+        probes = self._probes()
+        seen = self.qr.residual if self.reml else np.asarray  # REML sees only the residuals.
+        images = [*self.layout.covariance_images(seen(probes)), *[probes] * (self.family is None)]
+        basis = np.column_stack([seen(image).ravel() for image in images])
+        return np.linalg.matrix_rank(basis, rtol=1e-8) < len(images)
+
+    def _probes(self) -> np.ndarray:
+        """A few arbitrary vectors, whose images tell n × n matrices apart without forming them."""
+        return np.random.default_rng(0).standard_normal((self.n, 4))
 
     @property
     def singular_terms(self) -> list[str]:
@@ -186,10 +204,9 @@ class Mixed(Model):
             return False
         if not isinstance(other, Mixed):
             return True
-        # Each covariance that the other allows must be one of ours. Multiplying them all by the
-        # same few arbitrary vectors decides that without forming an n × n matrix.
-        probes = np.random.default_rng(0).standard_normal((self.n, 4))
-        ours, theirs = (model.layout.covariance_basis(probes) for model in (self, other))
+        # Each covariance that the other allows must be one of ours.
+        images = (model.layout.covariance_images(self._probes()) for model in (self, other))
+        ours, theirs = (each.reshape(len(each), -1).T for each in images)
         left_over = theirs - ours @ np.linalg.lstsq(ours, theirs)[0]
         return bool(np.linalg.norm(left_over) < 1e-8 * np.linalg.norm(theirs))
 

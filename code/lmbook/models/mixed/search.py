@@ -10,29 +10,36 @@ stationary, minimum or not. So after L-BFGS we take the Hessian, by differences 
 gradient, and use it to leave a saddle, to finish with Newton's step, and to judge convergence.
 Satterthwaite's degrees of freedom and glmer's standard errors use the same Hessian.
 
-The criterion can have several minima. We probe for others, and start again where the risk is
-highest; nothing proves that the one found is the lowest.
+Those degrees of freedom jump when a variance leaves zero, and near zero the criterion is quartic in
+θ. So a variance that gains next to nothing is made exactly zero, and any other small one is
+polished until its error is small beside its own size.
+
+The criterion can have several minima. We probe for others, and start again from each probe that
+gives cause; nothing proves that the one found is the lowest.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
 from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import linalg, optimize
 
+from .elimination import Elimination
 from .layout import Layout
+from .starts import first_starts, probes, reach
 
 Criterion: TypeAlias = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
-_ATTEMPTS = 6
+_ATTEMPTS = 12
 _STEP = 1e-3
 _FLAT = 1e-5
 _SETTLED = 1e-7
+_TINY = 1e-8
 _FAILED = 1e100
+_SIDESTEPS = np.outer([1, -1], np.geomspace(0.02, 2, 9))
 
 
 @dataclass
@@ -40,10 +47,10 @@ class Optimum:
     point: np.ndarray
     value: float
     spread: np.ndarray
-    """A root of the point's covariance, which is twice the inverse Hessian of a deviance."""
+    """A root of the point's covariance: twice a deviance's inverse Hessian, where not level."""
     converged: bool
     flat: bool
-    """Whether the criterion is level in some direction, which ``spread`` then leaves out."""
+    """Whether the criterion is nearly level in some direction."""
 
 
 class _Found(NamedTuple):
@@ -56,12 +63,16 @@ class _Chart:
 
     def __init__(self, criterion: Criterion, layout: Layout, point: np.ndarray) -> None:
         self.criterion, self.origin, blocks = criterion, point.copy(), []
-        for term, pattern in zip(layout.terms, layout.patterns, strict=True):
-            axes, sizes, _ = np.linalg.svd(point[pattern])
+        self.small_columns: list[np.ndarray] = []
+        turned = [np.linalg.svd(root)[:2] for root in layout.roots(point)]
+        for term, pattern, (axes, sizes), units in zip(
+            layout.terms, layout.patterns, turned, _units(layout, turned), strict=True
+        ):
             self.origin[pattern] = axes * sizes
-            units = np.sqrt(sizes**2 / term.count + 1 / len(term.codes))
             lower = np.tri(term.width, dtype=bool).ravel()
             blocks.append(np.kron(axes * units, np.eye(term.width))[:, lower])
+            # Such a variance is within about a standard error of zero.
+            self.small_columns.extend(pattern.T[(sizes > 0) & (sizes < units * term.count**0.25)])
         self.axes = linalg.block_diag(*blocks, np.eye(len(point) - layout.theta_size))
         self.size = self.axes.shape[1]
 
@@ -72,46 +83,42 @@ class _Chart:
         value, gradient = _evaluate(self.criterion, self.point(step))
         return value, gradient @ self.axes
 
-    def descend(self) -> _Found:
-        """Where L-BFGS stops."""
-        options = {"ftol": 1e-14, "gtol": 1e-4, "maxcor": 30, "maxiter": 100}
+    def descend(self, slope: float = 1e-4) -> _Found:
+        """Where L-BFGS stops, once the ground is no steeper than ``slope``."""
+        options = {"ftol": 1e-14, "gtol": slope, "maxcor": 30, "maxiter": 100}
         start = np.zeros(self.size)
         found = optimize.minimize(self, start, jac=True, method="L-BFGS-B", options=options)
         return _Found(found.fun, self.point(found.x))
+
+    def zero_negligible_variances(self) -> float:
+        """Move the origin so, and return the least that any other small variance gains."""
+        least = np.inf
+        for column in reversed(self.small_columns):
+            without = self.origin.copy()
+            without[column] = 0
+            gain = _evaluate(self.criterion, without)[0] - _evaluate(self.criterion, self.origin)[0]
+            if gain < _SETTLED:
+                self.origin = without
+            else:
+                least = min(least, gain)
+        return least
 
     def hessian(self) -> np.ndarray:
         changes = np.array([self(step)[1] - self(-step)[1] for step in _STEP * np.eye(self.size)])
         return (changes + changes.T) / (4 * _STEP)
 
 
-def _starts(layout: Layout, start: np.ndarray) -> list[np.ndarray]:
-    """More starts, where a second minimum is a real risk."""
-    terms, sizes = layout.terms, []
-    # With random slopes, about one small data set in a hundred has two.
-    is_small = min(term.count for term in terms) < 16 and len(terms[0].codes) <= 1000
-    if is_small and any(term.width > 1 for term in terms):
-        sizes += [0.3, 40.0]
-    # With (x || g) and x far from zero, both variances may have to be huge before either helps.
-    if any(a.lies_within(b) and b.lies_within(a) for a, b in combinations(terms, 2)):
-        sizes += [400.0]
-    rest = start[layout.theta_size :]
-    return [start, *(np.append(size * layout.identity, rest) for size in sizes)]
+def _units(layout: Layout, turned: list[tuple[np.ndarray, ...]]) -> Iterator[np.ndarray]:
+    """For each term's U and S, the standard error of its mean effect along each column of U.
 
-
-def _other_valleys(criterion: Criterion, layout: Layout, best: _Found) -> Iterator[np.ndarray]:
-    """Points, with one term's size changed, that are lower than ``best`` or slope away from it.
-
-    A predictor whose slope between groups differs from its slope within them can give even a
-    single variance two minima, far apart in height, however large the data.
+    That allows for other terms, whose variance may all but hide this one. It comes from the
+    gradient of log|V|, which is 2GΛ, where the precision G sums Z'V⁻¹Z over the groups.
     """
-    for pattern in layout.patterns:
-        left, _, right = np.linalg.svd(best.point[pattern])
-        for size in (0.1, 1.5, 5, 20):
-            probe = best.point.copy()
-            probe[pattern] = size * left @ right
-            value, gradient = _evaluate(criterion, probe)
-            if value < best.value or gradient @ (probe - best.point) < -1e-3:
-                yield probe
+    tame = [(axes, sizes.clip(_TINY, 1e4)) for axes, sizes in turned]
+    theta = np.concatenate([axes * sizes for axes, sizes in tame], axis=None)
+    slopes = layout.roots(Elimination(layout, theta, layout.unweighted).invert(whole=False)[0])
+    for (axes, sizes), (_, actual), slope in zip(tame, turned, slopes, strict=True):
+        yield np.sqrt(2 * sizes / np.abs((axes * slope).sum(axis=0))) * (actual / sizes).clip(1)
 
 
 def _evaluate(criterion: Criterion, point: np.ndarray) -> tuple[float, np.ndarray]:
@@ -121,6 +128,40 @@ def _evaluate(criterion: Criterion, point: np.ndarray) -> tuple[float, np.ndarra
         return _FAILED, np.zeros(len(point))
 
 
+def _other_valleys(criterion: Criterion, layout: Layout, best: _Found) -> Iterator[np.ndarray]:
+    """The probes that are within reach of ``best``, or slope away from it."""
+    low = best.value + reach(layout)
+    for probe in probes(layout, best.point):
+        value, gradient = _evaluate(criterion, probe)
+        if value < low or gradient @ (probe - best.point) < -1e-3:
+            yield probe
+
+
+def _finish(criterion: Criterion, layout: Layout, point: np.ndarray) -> Optimum:
+    """Settle on the minimum near ``point``, and measure its curvature."""
+    for _ in range(_ATTEMPTS):
+        chart = _Chart(criterion, layout, point)
+        least_gain = chart.zero_negligible_variances()
+        value, gradient = chart(np.zeros(chart.size))
+        curvature, directions = np.linalg.eigh(chart.hessian())
+        firm = curvature > _FLAT
+        spread = directions[:, firm] * np.sqrt(2 / curvature[firm])
+        newton = -spread @ (gradient @ spread) / 2
+        gain = -gradient @ newton / 2
+        sideways = [] if firm.all() else list(np.outer(_SIDESTEPS, directions[:, 0]))
+        escapes = [step for step in sideways if chart(step)[0] < value - 2 * _SETTLED]
+        sloping = np.abs(gradient @ directions[:, ~firm]).max(initial=0) > 1e-3
+        converged = gain < _SETTLED and not escapes and not sloping and value < _FAILED
+        if converged:
+            point, value = chart.point(newton), value - gain
+            if gain < 1e-8 * least_gain:  # The ratio is the square of that variance's error.
+                break
+        else:
+            step = min([newton, 0 * newton, *escapes], key=lambda step: chart(step)[0])
+            value, point = _Chart(criterion, layout, chart.point(step)).descend(_TINY)
+    return Optimum(point, value, chart.axes @ spread, converged, curvature[0] < 0.01)
+
+
 def search(criterion: Criterion, layout: Layout, start: np.ndarray) -> Optimum:
     """Minimise over θ, and over any coordinates after it, whose standard errors must be near 1."""
 
@@ -128,22 +169,9 @@ def search(criterion: Criterion, layout: Layout, start: np.ndarray) -> Optimum:
         return _Chart(criterion, layout, point).descend()
 
     lowest = partial(min, key=attrgetter("value"))
-    best = lowest(map(descend, _starts(layout, start)))
-    value, point = lowest([best, *map(descend, _other_valleys(criterion, layout, best))])
+    best = lowest(map(descend, first_starts(layout, start)))
     for _ in range(_ATTEMPTS):
-        chart = _Chart(criterion, layout, point)
-        value, gradient = chart(np.zeros(chart.size))
-        curvature, directions = np.linalg.eigh(chart.hessian())
-        firm = curvature > _FLAT
-        spread = directions[:, firm] * np.sqrt(2 / curvature[firm])
-        newton = -spread @ (gradient @ spread) / 2
-        gain = -gradient @ newton / 2
-        saddle = curvature[0] < -10 * _FLAT
-        sloping = np.abs(gradient @ directions[:, ~firm]).max(initial=0) > 1e-3
-        if gain < _SETTLED and not saddle and not sloping and value < _FAILED:
-            point = chart.point(newton)
-            return Optimum(point, value - gain, chart.axes @ spread, True, not firm.all())
-        steps = [newton, *np.outer([0, 1, -1, 0.1, -0.1], directions[:, 0])]
-        point = chart.point(min(steps, key=lambda step: chart(step)[0]))
-        value, point = descend(point)
-    return Optimum(point, value, chart.axes @ spread, False, not firm.all())
+        last, best = best, lowest([best, *map(descend, _other_valleys(criterion, layout, best))])
+        if best.value > last.value - 1e-3:
+            break
+    return _finish(criterion, layout, best.point)
