@@ -93,6 +93,23 @@ def test_variances_that_the_data_cannot_separate_warn(data, random):
         lb.lmer(f"y ~ diet + {random}", data.assign(heater=data["tank"] + 100))
 
 
+def test_a_residual_variance_of_zero_is_singular(rng):
+    # Each row links two neighbours in a chain, so the effects alone can fit every row.
+    left, right = np.arange(20) // 2, np.arange(1, 21) // 2
+    y = rng.normal(size=10)[left] + rng.normal(size=11)[right]
+    chain = pd.DataFrame({"left": left, "right": right, "y": y})
+    with pytest.warns(lb.SingularFitWarning, match="in the residual"):
+        fit = lb.lmer("y ~ (1 | left) + (1 | right)", chain)
+    assert_allclose(fit.fittedvalues, y, atol=1e-4)
+
+
+def test_a_large_singular_covariance_gives_steady_degrees_of_freedom(data):
+    data["y"] = 1000 * data["shift"] * (1 + data["x"]) + data["noise"]
+    with pytest.warns(lb.SingularFitWarning):
+        fits = [lb.lmer("y ~ x + (x + fish | tank)", rows) for rows in (data, data[::-1])]
+    assert_allclose(*(lb.tidy(fit)["df"] for fit in fits), 1e-3)
+
+
 def test_a_search_cut_short_is_never_silent(data, monkeypatch):
     monkeypatch.setattr(search, "_SETTLED", 0)
     with pytest.warns(lb.FitWarning, match="not converged"):

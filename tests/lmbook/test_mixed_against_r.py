@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lmbook as lb
+from lmbook.results.focus import Focus
 from support.outside import REFERENCE, ROOT
 from support.r_names import in_r_order, python
 
@@ -102,6 +103,22 @@ def test_means_pairs_and_slopes(case):
         same_table(table, estimate, std_error, df, p_value)
 
 
+@pytest.mark.parametrize(
+    "case", [c for c in R["analyses"] if "joint" in c], ids=lambda c: c["formula"]
+)
+def test_the_joint_test_of_all_a_factors_terms(case):
+    model = fit_as_r(case, case["formula"], case["reml"]).lmbook_model
+    close([Focus.of(model, case["factor"]).test()], case["joint"], 1e-3, 1e-5)
+
+
+def test_a_factor_is_tested_over_all_levels_of_one_nested_in_it():
+    crossed = "crop ~ variety * feed + (1 | block/variety)"
+    case = next(c for c in R["analyses"] if c["formula"] == crossed)
+    fit = fit_as_r(case, crossed.replace("*", "/"))
+    for r in case["anova"]:
+        close(lb.anova(fit, type=r["type"]).loc["variety"], r["values"][0], 1e-3)
+
+
 @pytest.mark.parametrize("case", R["nested"], ids=lambda case: case["formulas"][-1])
 def test_compare_refits_by_maximum_likelihood(case):
     table = lb.compare(*(fit_as_r(case, formula) for formula in reversed(case["formulas"])))
@@ -115,6 +132,22 @@ def test_hard_random_slopes_reach_the_best_criterion():
     assert len(criteria) == 100
     assert (criteria - R["hard"]).max() < 1e-6
     assert np.median(R["hard"] - criteria) < 1e-6
+
+
+@pytest.mark.parametrize("case", R["rugged"], ids=lambda case: case["formula"])
+def test_the_lowest_of_several_minima_is_found(case):
+    rows = pd.read_csv(REFERENCE / "mixed" / "rugged.csv").groupby("set").get_group(case["set"])
+    close(-2 * lb.lmer(case["formula"], rows, reml=case["reml"]).llf, case["criterion"], 0, 1e-6)
+
+
+@pytest.mark.parametrize("response", R["edge"])
+@pytest.mark.parametrize(("seed", "unit"), [(0, 1), (1, 1e-6), (2, 37)])
+def test_a_variance_at_zero_gives_one_answer_and_one_warning(response, seed, unit):
+    rows = pd.read_csv(REFERENCE / "mixed" / "edge.csv").sample(frac=1, random_state=seed)
+    with pytest.warns(lb.SingularFitWarning, match=r"in \(1 \| rack\),"):
+        fit = lb.lmer("y ~ 1 + (1 | rack/tray)", rows.assign(y=rows[response] * unit))
+    estimate, std_error, df, _, p_value = np.array(R["edge"][response]).T
+    same_table(lb.tidy(fit), estimate * unit, std_error * unit, df, p_value)
 
 
 def test_the_cases_where_statsmodels_misleads():

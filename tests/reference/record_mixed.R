@@ -54,6 +54,11 @@ analysis <- function(data, formula, family = NULL, reml = TRUE, factor = NULL, b
     out$means <- table(means)
     out$pairs <- table(pairs(means))
   }
+  its_terms <- if (!is.null(factor)) grep(factor, labels(terms(fit)))
+  if (length(its_terms) > 1 && is.null(family)) {
+    columns <- attr(model.matrix(fit), "assign") %in% its_terms
+    out$joint <- numbers(contest(fit, diag(length(columns))[columns, ])[3:6])
+  }
   if (!is.null(trend)) out$slopes <- table(suppressMessages(emtrends(fit, factor, var = trend, data = used)))
   out
 }
@@ -73,6 +78,20 @@ best_criterion <- function(rows) {
     REMLcrit(suppressWarnings(suppressMessages(lme4::lmer(formula, standardised, control = control))))
   }
   min(outer(c(y ~ x + (x | g), y ~ x + (z | g)), c("bobyqa", "Nelder_Mead", "nloptwrap"), Vectorize(criterion)))
+}
+
+# rugged.csv holds simulated sets that were picked for having a second minimum.
+lowest_minimum <- function(set, formula, reml) {
+  set.seed(set)
+  rows <- split(read("tests/reference/mixed/rugged"), ~set)[[set]]
+  parts <- lFormula(as.formula(formula), rows, REML = reml)
+  criterion <- do.call(mkLmerDevfun, parts)
+  lower <- parts$reTrms$lower
+  ends <- replicate(60, {
+    start <- exp(runif(length(lower), -2, 3)) * ifelse(lower == 0, 1, rnorm(length(lower)))
+    minqa::bobyqa(start, criterion, lower, control = c(tight, rhobeg = 0.1))$fval
+  })
+  list(set = set, formula = formula, reml = reml, criterion = min(ends))
 }
 
 simulate_data <- function(folder) {
@@ -131,6 +150,17 @@ simulate_data <- function(folder) {
   ponds$diet <- with(ponds, ifelse(farm == 4, "c", ifelse(farm == 2 & 1:42 %% 2 == 0 | farm == 3, "b", "a")))
   ponds$mass <- with(ponds, round(30 + effect(farm, 4) + effect(pond, 1) + rnorm(42), 1))
   keep("ponds", ponds)
+
+  # Each response has a chosen ratio of the mean squares of racks and of trays within racks. At 1,
+  # the racks' variance is on the point of leaving zero.
+  edge <- expand.grid(pot = 1:4, tray = paste0("t", 1:3), rack = paste0("r", 1:6))
+  trays <- effect(edge$rack:edge$tray, 1)
+  between <- ave(trays, edge$rack) - mean(trays)
+  within <- trays - ave(trays, edge$rack)
+  pots <- residuals(lm(rnorm(72) ~ rack:tray, edge))
+  with_ratio <- function(ratio, sd) 10 + pots + sd * (within + between * sqrt(ratio * 5 / 12 * sum(within^2) / sum(between^2)))
+  keep("edge", cbind(edge, above = with_ratio(1.005, 1), level = with_ratio(1, 1), below = with_ratio(0.9999, 1),
+    dwarfed = with_ratio(0.7, 300)))
 }
 
 record <- function(path) {
@@ -163,6 +193,7 @@ record <- function(path) {
       analysis(made("words"), "time ~ prime + trial + (1 | subject) + (trial | item)", factor = "prime"),
       analysis(made("ponds"), "mass ~ diet + (1 | pond)", factor = "diet"),
       analysis(made("ponds"), "mass ~ diet + (1 | farm)"),
+      analysis(made("edge"), "above ~ 1 + (1 | rack/tray)"),
       analysis(made("herds"), "cbind(ill, well) ~ season + (1 | herd)", "binomial", factor = "season"),
       analysis(made("herds"), "cbind(ill, well) ~ season * dose + (dose | herd)", "binomial", factor = "season", trend = "dose"),
       analysis(made("herds"), "flat ~ dose + offset(log(size)) + (1 | herd)", "poisson"),
@@ -176,6 +207,22 @@ record <- function(path) {
       nested(sleep, paste("Reaction ~", c("1 + (1 | Subject)", "Days + (Days || Subject)", "Days + (Days | Subject)"))),
       nested(made("words"), paste("time ~ prime +", c("(1 | subject)", "(1 | subject/prime)", "(prime | subject)"))),
       nested(made("herds"), paste("cbind(ill, well) ~", c("dose + (1 | herd)", "dose + season + (1 | herd)", "dose + season + (dose | herd)")), "binomial")
+    ),
+    # With no variance among racks, the fit is the one without them.
+    edge = sapply(c("level", "below", "dwarfed"), simplify = FALSE, function(response) {
+      numbers(coef(summary(fit_it(paste(response, "~ 1 + (1 | rack:tray)"), read(made("edge"))))))
+    }),
+    rugged = list(
+      lowest_minimum(1, "y ~ x + (x | g)", TRUE),
+      lowest_minimum(2, "y ~ x + (x | g)", FALSE),
+      lowest_minimum(3, "y ~ x + (x | g)", TRUE),
+      lowest_minimum(4, "y ~ x + (x || g)", FALSE),
+      lowest_minimum(5, "y ~ x + w + (x + w | g)", TRUE),
+      lowest_minimum(6, "y ~ x + w + (x + w | g)", FALSE),
+      lowest_minimum(7, "y ~ x + (1 | g) + (1 | h)", TRUE),
+      lowest_minimum(8, "y ~ x + (1 | g) + (1 | h)", FALSE),
+      lowest_minimum(9, "y ~ x + (1 | g/h)", TRUE),
+      lowest_minimum(10, "y ~ x + (x | g) + (x | h)", TRUE)
     ),
     hard = unname(sapply(split(read(made("hard")), ~set), best_criterion))
   )

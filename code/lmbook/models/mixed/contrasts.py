@@ -4,6 +4,9 @@ The denominator degrees of freedom of an F test depend on the rows chosen for it
 not only on their span, so these follow lmerTest row for row. It also follows SAS in one rule: a
 term is contained in another only if both have the same numeric predictors. So in ``y ~ x * g``
 types 2 and 3 both test g where x is zero.
+
+We part from lmerTest in ``y ~ a / b``. It does not see that a:b contains a, and so tests a at the
+first level of b. We test a over all of b's levels, as it does in ``y ~ a * b``.
 """
 
 import numpy as np

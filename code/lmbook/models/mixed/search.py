@@ -159,7 +159,7 @@ def _finish(criterion: Criterion, layout: Layout, point: np.ndarray) -> Optimum:
         else:
             step = min([newton, 0 * newton, *escapes], key=lambda step: chart(step)[0])
             value, point = _Chart(criterion, layout, chart.point(step)).descend(_TINY)
-    return Optimum(point, value, chart.axes @ spread, converged, curvature[0] < 0.01)
+    return Optimum(point, value, chart.axes @ spread, bool(converged), curvature[0] < 0.01)
 
 
 def search(criterion: Criterion, layout: Layout, start: np.ndarray) -> Optimum:
