@@ -108,7 +108,7 @@ class _Chart:
         return (changes + changes.T) / (4 * _STEP)
 
 
-def _units(layout: Layout, turned: list[tuple[np.ndarray, ...]]) -> Iterator[np.ndarray]:
+def _units(layout: Layout, turned: list[tuple[np.ndarray, np.ndarray]]) -> Iterator[np.ndarray]:
     """For each term's U and S, the standard error of its mean effect along each column of U.
 
     That allows for other terms, whose variance may all but hide this one. It comes from the
