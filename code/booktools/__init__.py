@@ -22,6 +22,7 @@ _PARTS = [
     "theme.progress",
     "theme.search",
     "theme.fonts",
+    "theme.bundles",
     "slides.decks",
 ]
 

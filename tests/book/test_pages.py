@@ -29,7 +29,7 @@ WATCH_FOR_JUMPS = """window.jumped = 0; Promise.race = ([fonts]) => fonts;
 # When a lazy image is fetched is a matter of timing. Chromium looks at most 2,500 pixels ahead.
 IMAGES_WITHIN_REACH = """[...document.images].filter(image => image.checkVisibility()
     && image.getBoundingClientRect().top < innerHeight + 2500).map(image => image.src)"""
-# The theme makes whatever scrolls a tab stop, a little while after the window changes.
+# Whatever scrolls is made a tab stop, a frame after its size changes.
 TAB_STOPS_ARE_SET = """[...document.querySelectorAll(
         'pre, .cell_output > .output, .pst-scrollable-table-container')]
     .every(box => box.tabIndex === 0 || box.scrollWidth <= box.clientWidth)"""
@@ -37,7 +37,6 @@ TAB_STOPS_ARE_SET = """[...document.querySelectorAll(
 
 def serious_violations(page):
     settle(page)
-    page.evaluate("dispatchEvent(new Event('resize'))")
     page.wait_for_function(TAB_STOPS_ARE_SET)
     found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False})
     return [

@@ -11,8 +11,9 @@ from support.answers import RIGHT, TYPED
 pytestmark = pytest.mark.xdist_group("sampler")
 CHAPTER = "chapters/01-everything.html"
 KEY = "linear-models-by-experiment:progress"
-BLOCK_STORAGE = """Object.defineProperty(window, 'localStorage', {
-    configurable: true, get() { throw new DOMException('Access is denied', 'SecurityError') }})"""
+BLOCK_STORAGE = """for (const name of ['localStorage', 'sessionStorage'])
+    Object.defineProperty(window, name, { configurable: true,
+        get() { throw new DOMException('Access is denied', 'SecurityError') } })"""
 
 
 def answer(page, typed):

@@ -18,9 +18,23 @@ def test_sphinxs_index_takes_our_entries(site):
 
 
 def test_the_theme_loads_our_icons_and_not_its_own(site):
-    styles = (site / "_static/styles/pydata-sphinx-theme.css").read_text("utf-8")
-    assert "fonts/icons.woff2" in styles and "fa-solid-900.woff2" not in styles
+    styles = (site / "_static/site.css").read_text("utf-8")
+    assert "url(data:font/woff2" in styles and "fa-solid-900.woff2" not in styles
     assert not soup(site).select("script[src*=fontawesome]")
+
+
+def test_the_theme_leaves_tab_stops_to_us(site):
+    theirs, ours = (
+        (site / "_static" / name).read_text("utf-8")
+        for name in ("scripts/pydata-sphinx-theme.js", "site.js")
+    )
+    measures_on_load = r"function (\w+)\(\)\{[^}]*\.nboutput.*addEventListener\(\"load\",\1\)"
+    assert re.search(measures_on_load, theirs) and not re.search(measures_on_load, ours)
+
+
+def test_bootstrap_assembles_only_the_class_that_we_know_of(site):
+    script = (site / "_static/scripts/bootstrap.js").read_text("utf-8")
+    assert re.findall(r"classList\.add\(`(.*?)`", script) == ["bs-${this.constructor.NAME}-auto"]
 
 
 def test_unused_scripts_are_left_out(site):

@@ -34,7 +34,6 @@ class Published(SphinxRole):
 
 def setup(app: Sphinx) -> None:
     app.add_role("published", Published())
-    app.add_js_file("downloads.js", defer="defer")
     app.connect("config-inited", _set_address)
     app.connect("builder-inited", _build_wheel)
     app.connect("doctree-read", _note_data)

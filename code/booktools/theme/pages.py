@@ -26,9 +26,6 @@ def setup(app: Sphinx) -> None:
     app.connect("html-page-context", _lighten, priority=900)
     app.connect("doctree-resolved", _size_figures)
     app.connect("doctree-resolved", _mark_printed_columns)
-    app.add_js_file("narrow.js", defer="defer")
-    for sheet in ("book.css", "explorables.css", "print.css"):
-        app.add_css_file(sheet, priority=900)
 
 
 def _add_paths(app: Sphinx, config: Config) -> None:

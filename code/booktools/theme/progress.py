@@ -23,8 +23,6 @@ def setup(app: Sphinx) -> None:
     # After the notebook has been made from the page.
     app.connect("html-page-context", _add_panels, priority=600)
     app.connect("build-finished", _list_checks)
-    for script in (_LIST, "judge.js", "progress-store.js", "checks.js", "progress.js"):
-        app.add_js_file(script, defer="defer")
 
 
 def _note_checks(app: Sphinx, doctree: nodes.document) -> None:

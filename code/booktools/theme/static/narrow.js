@@ -1,7 +1,14 @@
 // On a narrow screen: mark what scrolls sideways, enlarge figures, and put the contents away once used.
 (() => {
   const boxes = document.querySelectorAll("article :is(pre, div.math, .text_html, .pst-scrollable-table-container)");
-  const markBox = (box) => box.classList.toggle("scrolls", box.scrollWidth > box.offsetWidth + 1);
+  // All are measured before any is marked, or the page would be laid out again for each.
+  const markBoxes = (changed) => {
+    const measure = (box) => [box, box.scrollWidth > box.offsetWidth + 1, box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight];
+    for (const [box, isCutOff, canScroll] of changed.map(measure)) {
+      box.classList.toggle("scrolls", isCutOff);
+      if (!box.matches("div.math")) box.tabIndex = canScroll ? 0 : -1;
+    }
+  };
   // Maths cannot break across lines, so a piece that is wider than its paragraph has to scroll.
   const markMaths = (holder) => {
     for (const piece of holder.querySelectorAll(".unbroken")) {
@@ -13,8 +20,8 @@
   const paragraphs = new Set([...document.querySelectorAll("article .unbroken")]
     .filter((piece) => !piece.closest("table")).map((piece) => piece.closest("p")).filter(Boolean));
 
-  for (const [elements, mark] of [[boxes, markBox], [paragraphs, markMaths]]) {
-    const watcher = new ResizeObserver((changes) => requestAnimationFrame(() => changes.forEach(({ target }) => mark(target))));
+  for (const [elements, mark] of [[boxes, markBoxes], [paragraphs, (changed) => changed.forEach(markMaths)]]) {
+    const watcher = new ResizeObserver((changes) => requestAnimationFrame(() => mark(changes.map(({ target }) => target))));
     document.fonts.ready.then(() => elements.forEach((element) => watcher.observe(element)));
   }
 

@@ -1,6 +1,6 @@
 // Shows what the reader has solved and where they stopped. bookChecks lists each chapter's self-checks.
 (() => {
-  const here = DOCUMENTATION_OPTIONS.pagename;
+  const here = document.currentScript.dataset.page;
   const address = (page) => new URL(`${document.documentElement.dataset.content_root}${page}.html`, location).href;
   const solved = (labels, { answers }) => labels.filter((label) => answers[label]?.right).length;
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
