@@ -117,6 +117,28 @@ def test_statsmodels_clusters_keep_their_degrees_of_freedom():
     assert row["p_value"] == pytest.approx(2 * stats.t.sf(abs(row["statistic"]), 6 - 1))
 
 
+def test_hc_errors_may_be_named_in_lower_case():
+    theirs = smf.ols("weight ~ feed", CHICKS).fit(cov_type="hc3")
+    ours = lm("weight ~ feed", CHICKS, robust=True)
+    assert_allclose(pairwise(theirs, "feed"), pairwise(ours, "feed").drop(columns="df"))
+
+
+def test_a_covariance_with_negative_variances_is_refused():
+    groups = CARS[["cyl", "gear"]].to_numpy()
+    fit = smf.ols("mpg ~ wt + hp + qsec", CARS).fit(cov_type="cluster", cov_kwds={"groups": groups})
+    assert np.linalg.eigvalsh(fit.cov_params())[0] < -1e-4
+    with pytest.raises(ValueError, match="negative variance"):
+        tidy(fit)
+
+
+def test_the_mean_of_one_of_statsmodels_clusters_has_no_error():
+    data = CARS.assign(six=CARS["cyl"] == 6)
+    fit = smf.ols("mpg ~ six", data).fit(cov_type="cluster", cov_kwds={"groups": data["cyl"]})
+    with pytest.warns(FitWarning, match="single cluster"):
+        errors = marginal_means(fit, "six")["std_error"]
+    assert_allclose(errors, [fit.bse["Intercept"], np.nan])
+
+
 def test_an_estimate_from_one_cluster_has_no_error():
     fit = lm("weight ~ Time + I(Chick == 7)", GROWTH, cluster="Chick")
     with pytest.warns(FitWarning, match="single cluster"):

@@ -18,7 +18,7 @@ from ..formula.problem import Problem, Source, usable_rows
 from ..formula.reading import read_formula
 from ..formula.tables import as_table
 from . import statsmodels_results
-from .covariance import Covariance
+from .covariance import GivenCovariance
 from .families import FAMILIES
 from .generalized import Generalized
 from .least_squares import LEVERAGE_POWERS, LeastSquares
@@ -85,10 +85,12 @@ def _least_squares(fit: Fit) -> LeastSquares:
         return model
     if fit.cov_type == "nonrobust":
         return model.with_covariance("ordinary", replace(model.covariance, df_residual=df))
-    if LEVERAGE_POWERS.get(fit.cov_type):
-        model.require_residuals(fit.cov_type)
-    covariance = Covariance.of_matrix(np.asarray(fit.cov_params()), df)
-    return model.with_covariance(fit.cov_type, covariance)
+    # statsmodels takes "hc3" too, and keeps the spelling.
+    errors = fit.cov_type.upper() if fit.cov_type.upper() in LEVERAGE_POWERS else fit.cov_type
+    if LEVERAGE_POWERS.get(errors):
+        model.require_residuals(errors)
+    covariance = GivenCovariance(np.asarray(fit.cov_params()), df, model.covariance)
+    return model.with_covariance(errors, covariance)
 
 
 def _generalized(fit: Fit) -> Generalized:
@@ -113,10 +115,11 @@ def _generalized(fit: Fit) -> Generalized:
     if not np.linalg.norm(gap) < 1e-2 * np.sqrt(model.dispersion):
         raise ValueError(f"These are not the best-fitting coefficients. Fit it again with {again}.")
     if not np.isclose(fit.scale, model.dispersion, rtol=1e-3, atol=0):
+        cause = "statsmodels' scale='X2' overlooks the number of trials. "
         raise ValueError(
             f"This fit's scale is {fit.scale:.4g}, but Pearson's dispersion is "
-            f"{model.dispersion:.4g}. statsmodels' scale='X2' overlooks the number of trials. Fit "
-            f"it again with glm(formula, data, {family.name!r})."
+            f"{model.dispersion:.4g}. {cause * (model.problem.trials is not None)}Fit it again "
+            f"with glm(formula, data, {family.name!r})."
         )
     return model
 

@@ -37,14 +37,6 @@ class Covariance:
     unknown: np.ndarray | None = None
     """Columns are directions in which the data say nothing about the uncertainty."""
 
-    @classmethod
-    def of_matrix(cls, matrix: np.ndarray, df_residual: float) -> "Covariance":
-        scale = np.sqrt(matrix.diagonal())
-        scale[scale == 0] = 1
-        values, vectors = linalg.eigh(matrix / np.outer(scale, scale))
-        values[values < 1e-14 * values[-1]] = 0
-        return cls(scale[:, None] * vectors * np.sqrt(values), df_residual)
-
     def df(self, combinations: np.ndarray) -> np.ndarray:
         return np.full(len(combinations), float(self.df_residual))
 
@@ -72,3 +64,26 @@ class Covariance:
 
     def test(self, combinations: np.ndarray, estimate: np.ndarray) -> Test:
         return Test.of(self.wald(combinations, estimate), len(combinations), self.df_residual)
+
+
+class GivenCovariance(Covariance):
+    """A matrix that statsmodels made. The ``ordinary`` one shows what in it is only rounding."""
+
+    def __init__(self, matrix: np.ndarray, df_residual: float, ordinary: Covariance) -> None:
+        scale = np.sqrt(np.abs(matrix.diagonal()))
+        scale = np.maximum(scale, 1e-3 * np.linalg.norm(ordinary.root, axis=1))
+        values, vectors = linalg.eigh(matrix / np.outer(scale, scale))
+        if values[0] < -1e-6 * max(values[-1], 1):
+            raise ValueError(
+                "This fit's covariance gives some comparisons a negative variance, as clustering "
+                "in two ways or a uniform kernel can. Use lm(..., cluster=...) with one column, "
+                "the default kernel, or a mixed model."
+            )
+        values[values < 1e-14 * values[-1]] = 0
+        super().__init__(scale[:, None] * vectors * np.sqrt(values), df_residual)
+        self.ordinary = ordinary
+
+    def is_unknown(self, combinations: np.ndarray) -> np.ndarray:
+        """The residuals of one cluster sum to zero, so its mean seems to be known exactly."""
+        errors = np.linalg.norm(combinations @ self.root, axis=1)
+        return errors < 1e-6 * self.ordinary.std_error(combinations)

@@ -152,6 +152,8 @@ class LeastSquares(Model):
         fitted = f"a linear model by {how} least squares (statsmodels {statsmodels.__version__})"
         if self.errors == "ordinary":
             return fitted, ""
+        if self.errors.startswith("fixed"):
+            return fitted, "Standard errors and tests took the error variance as known."
         tests = f"Standard errors and tests were robust ({self.errors})"
         if self.errors == "CR2" and self.problem.clusters is not None:
             tests += f", in {self.problem.clusters.max() + 1} clusters"
