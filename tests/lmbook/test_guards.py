@@ -268,6 +268,12 @@ def test_another_librarys_table():
     assert_allclose(lm("y ~ x + g", nw.from_native(GAPPY)).params, lm("y ~ x + g", GAPPY).params)
 
 
+def test_another_librarys_ordered_levels_can_be_compared():
+    data = SMALL.assign(g=pd.Categorical(SMALL["g"], [*"cab"], ordered=True))
+    fit = lm("y ~ I(g > 'c')", nw.from_native(data))
+    assert fit.params["Intercept"] == pytest.approx((4 + 15 + 22) / 3)
+
+
 @pytest.mark.parametrize(
     ("term", "cause"),
     [

@@ -79,7 +79,7 @@ def _typed(name: str, column: pd.Series, formula: Formula) -> Any:
     if types.infer_dtype(column).startswith(("date", "time", "period")):
         if not only_in_c:
             raise damage.date_error(name, column.iloc[0])
-        return pd.Categorical(column)
+        return _as_categories(name, column)
     levels = _as_categories(name, column)
     if not trusted:
         if not only_in_c:
@@ -94,7 +94,10 @@ def _as_categories(name: str, column: pd.Series) -> pd.Categorical:
             f"Column {name!r} must hold one real number or label in each row, but it holds "
             f"{listed(column, 2)}."
         )
-    return pd.Categorical(column)
+    labels = pd.Categorical(column)
+    if isinstance(column.dtype, pd.ArrowDtype):  # pandas would list Arrow's times as integers.
+        return labels.rename_categories(list(labels.categories))
+    return labels
 
 
 def _without_unused(labels: pd.Categorical) -> pd.Categorical:

@@ -37,7 +37,7 @@ def as_table(data: Any) -> pd.DataFrame:
 
 def _values(column: nw.Series[Any]) -> Any:
     if isinstance(column.dtype, nw.Enum):
-        return pd.Categorical(column.to_list(), column.dtype.categories)
+        return pd.Categorical(column.to_list(), column.dtype.categories, ordered=True)
     return column.to_numpy()
 
 
