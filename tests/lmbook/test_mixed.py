@@ -299,3 +299,16 @@ def test_false_alarms_with_crossed_slopes(rng):
 
     data = pd.DataFrame({"subject": subject, "item": item, "x": x})
     assert 0.02 < false_alarms("y ~ x + (x | subject) + (x | item)", data, draw, 300)[0] < 0.08
+
+
+@pytest.mark.parametrize(
+    ("size", "lmertest", "at_zero"),
+    [
+        ("litter_size", [35.610828, 1.34675], True),
+        ("scale(litter_size)", [21.394544, 15.63171], False),
+    ],
+)
+def test_type_2_takes_only_a_plain_number_at_zero(size, lmertest, at_zero):
+    table = lb.anova(lb.lmer(f"weight ~ dose * {size} + (1 | litter)", lb.load("rat_pups")))
+    assert_allclose(table.loc["dose", ["df_denominator", "statistic"]], lmertest, rtol=1e-4)
+    assert ("is tested where" in repr(table)) == at_zero

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import patsy
 from scipy import linalg
 
 from ..formula.aliasing import require_full_rank
@@ -53,8 +54,6 @@ class Model(ABC):
     """A row's variance is this × V(mean) / size. For normal errors it is σ²."""
     shows_df: bool = False
     """Whether each estimate has degrees of freedom of its own, for tables to show."""
-    types_at_zero: tuple[int, ...] = (3,)
-    """The types of test that take a term where the numbers that it interacts with are zero."""
     defect: str = ""
     """Why some or all of the standard errors are missing or unsound. Every table warns of it."""
     caution: str = ""
@@ -149,6 +148,10 @@ class Model(ABC):
         if len(after) and np.isfinite(root).all():
             own = own - linalg.lstsq((after @ root).T, (own @ root).T, cond=1e-9)[0].T @ after
         return self.joint_test(own)
+
+    def tests_at_zero(self, info: patsy.FactorInfo, type: int) -> bool:
+        """Whether a term that interacts with this factor is tested where the factor is zero."""
+        return type == 3 and info.type == "numerical"
 
     def term_tests(self, type: int) -> pd.DataFrame:
         """The table of ``anova``."""

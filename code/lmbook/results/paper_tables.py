@@ -15,6 +15,7 @@ from .comparisons import Comparison, Comparisons
 from .formatting import degrees, interval, number, p_value, places_for, rounded, statistic
 from .intercept import intercept_carrier
 from .labels import capitalised, joined
+from .term_tests import where_tested
 
 
 @dataclass
@@ -71,9 +72,8 @@ def term_tests(found: Comparisons) -> PaperTable:
     for term, test in found.focus.term_tests.items():
         parts = [_factor_label(found, found.focus.source, part, False) for part in term.factors]
         rows.append((capitalised(" × ".join(parts)), statistic(test), p_value(test.p_value)))
-    return PaperTable(
-        "Type II tests of each term.", pd.DataFrame(rows, columns=["Term", "Test", "p"])
-    )
+    cells = pd.DataFrame(rows, columns=["Term", "Test", "p"])
+    return PaperTable("Type II tests of each term.", cells, where_tested(found.focus.model, 2))
 
 
 def means(found: Comparisons) -> PaperTable:

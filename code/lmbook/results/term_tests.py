@@ -30,7 +30,8 @@ def anova(fit: Fit, *others: Never, type: Literal[1, 2, 3] = 2) -> pd.DataFrame:
             terms that do not contain it, as car's ``Anova``. 3: all other terms, with factors
             coded to sum to zero whatever coding the fit used. In type 3 a term that interacts
             with a numeric predictor is tested where that predictor is zero. For ``lmer``,
-            as in lmerTest, that holds of type 2 as well, so centre the predictor first.
+            as in lmerTest, that holds of type 2 as well, unless the predictor is inside
+            ``center``, ``scale``, ``poly`` or a spline. So centre it.
 
     >>> from lmbook import anova, lm, load
     >>> anova(lm("weight ~ group", load("plants"))).round(3)
@@ -51,13 +52,12 @@ def anova(fit: Fit, *others: Never, type: Literal[1, 2, 3] = 2) -> pd.DataFrame:
     untested = table.index[table["p_value"].isna()].drop("Residual", errors="ignore")
     if len(untested) and not model.defect:
         _warn_untested(untested)
-    where = _where_tested(model) if type in model.types_at_zero else ""
     term = intercept_carrier(model.problem.require_source("anova"))
     against_zero = term and (
         f"With no intercept, the test of {term.name()} is of all its levels being zero, and not of "
         "their being equal."
     )
-    return noted(table, where, against_zero or "", model.caution)
+    return noted(table, where_tested(model, type), against_zero or "", model.caution)
 
 
 def _warn_untested(names: Iterable[str]) -> None:
@@ -67,13 +67,13 @@ def _warn_untested(names: Iterable[str]) -> None:
     )
 
 
-def _where_tested(model: Model) -> str:
+def where_tested(model: Model, type: int) -> str:
     plan = model.problem.require_source("anova").plan
     numbers = dict.fromkeys(
         factor.name()
         for term in plan.terms
         for factor in term.factors
-        if len(term.factors) > 1 and plan.factor_infos[factor].type == "numerical"
+        if len(term.factors) > 1 and model.tests_at_zero(plan.factor_infos[factor], type)
     )
     return " ".join(f"A term that interacts with {n} is tested where {n} is 0." for n in numbers)
 

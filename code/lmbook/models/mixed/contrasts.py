@@ -3,7 +3,8 @@
 The denominator degrees of freedom of an F test depend on the rows chosen for its hypothesis, and
 not only on their span, so these follow lmerTest row for row. It also follows SAS in one rule: a
 term is contained in another only if both have the same numeric predictors. So in ``y ~ x * g``
-types 2 and 3 both test g where x is zero.
+types 2 and 3 both test g where x is zero. R holds ``scale(x)``, ``poly`` and splines as matrices,
+to which lmerTest does not apply that rule.
 
 We part from lmerTest in ``y ~ a / b``. It does not see that a:b contains a, and so tests a at the
 first level of b. We test a over all of b's levels, as it does in ``y ~ a * b``.
@@ -15,6 +16,11 @@ import patsy
 from ...formula.decomposition import Decomposition
 from ...formula.problem import Problem
 from ..terms import recoded_columns, terms_in_order
+
+
+def is_plain_number(info: patsy.FactorInfo) -> bool:
+    """Whether R would hold a factor as a numeric vector."""
+    return info.num_columns == 1 and not info.state.get("transforms")
 
 
 def term_contrasts(problem: Problem, qr: Decomposition, type: int) -> dict[str, np.ndarray]:
@@ -30,8 +36,7 @@ def term_contrasts(problem: Problem, qr: Decomposition, type: int) -> dict[str, 
         return (triangle / triangle.diagonal()[:, None])[place[plan.term_slices[term]]][:, place]
 
     def numbers(term: patsy.Term) -> set[patsy.EvalFactor]:
-        infos = (plan.factor_infos[factor] for factor in term.factors)
-        return {info.factor for info in infos if info.num_columns == 1}
+        return {factor for factor in term.factors if is_plain_number(plan.factor_infos[factor])}
 
     def after_all_but_containing(term: patsy.Term) -> np.ndarray:
         containing = [

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import patsy
 
 from ...formula.problem import Problem
 from ..covariance import Test
 from ..model import Model, warn
-from .contrasts import term_contrasts
+from .contrasts import is_plain_number, term_contrasts
 from .guards import exact_fit
 from .model import Mixed
 from .normal import NormalSolution
@@ -16,7 +17,6 @@ from .normal import NormalSolution
 
 class LinearMixed(Mixed):
     shows_df = True
-    types_at_zero = (2, 3)
 
     def __init__(self, problem: Problem, reml: bool) -> None:
         self.reml = reml
@@ -65,6 +65,9 @@ class LinearMixed(Mixed):
     def term_tests(self, type: int) -> pd.DataFrame:
         found = term_contrasts(self.problem, self.qr, type)
         return pd.DataFrame(map(self.joint_test, found.values()), list(found), Test._fields)
+
+    def tests_at_zero(self, info: patsy.FactorInfo, type: int) -> bool:
+        return is_plain_number(info) if type == 2 else super().tests_at_zero(info, type)
 
     @property
     def kind(self) -> str:
