@@ -15,7 +15,19 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from statsmodels.genmod.families import Poisson
 
-from lmbook import FitWarning, anova, glm, glmer, lm, lmer, load, plots, report, with_labels
+from lmbook import (
+    FitWarning,
+    anova,
+    glm,
+    glmer,
+    lm,
+    lmer,
+    load,
+    pairwise,
+    plots,
+    report,
+    with_labels,
+)
 from support.outside import REFERENCE
 
 R = {a["formula"]: a for a in json.loads((REFERENCE / "analyses.json").read_text())["analyses"]}
@@ -371,3 +383,43 @@ def test_an_offset_is_part_of_the_responses_name():
     counts = pd.DataFrame({"y": [2, 6, 9, 21], "hours": [1, 3, 2, 4], "g": [*"aabb"]})
     rates = smf.glm("y ~ g", counts, family=Poisson(), exposure=counts["hours"]).fit()
     assert "per unit of exposure was 2.00" in report(rates, "g").results
+
+
+def test_a_predictor_that_is_in_the_offset_too():
+    trawls = load("trawls")
+    with pytest.raises(ValueError, match="in the offset too"):
+        report(glm("fish ~ log(area) + offset(log(area))", trawls, "quasipoisson"), "area")
+    fit = glm("fish ~ log(area) + offset(log(b))", trawls.assign(b=trawls["area"]), "quasipoisson")
+    assert f"rate ratio {2 ** fit.params['log(area)']:.3f}," in report(fit, "area").results
+
+
+def test_a_main_effect_that_the_averages_do_not_share():
+    said = report(lm("bwt ~ C(smoke) * C(ui)", load("birthwt")), "smoke").results
+    # car's Anova, of types II and III.
+    assert "main effect: F(1, 185) = 6.27" in said and "own test gave F(1, 185) = 1.32" in said
+    assert (
+        "own test" not in report(lm("time ~ C(poison) * treat", load("poisons")), "treat").results
+    )
+
+
+def test_the_methods_name_weights_offsets_and_the_event():
+    cats = load("cats").assign(w=1 + np.arange(144) % 2)
+    assert "weighted by w." in report(lm("Hwt ~ Bwt", cats, weights="w"), "Bwt").methods
+    fit = glm("Sex ~ Hwt + offset(Bwt / 10)", cats, "binomial", weights="w")
+    said, males = report(fit, "Hwt").methods, cats["w"][cats["Sex"] == "M"].sum()
+    assert f"“M” ({males} of 216)" in said and "an offset, which was held at 0" in said
+    known = smf.ols("Hwt ~ Bwt", cats).fit(cov_type="fixed scale")
+    assert "took the error variance as known" in report(known, "Bwt").methods
+
+
+def test_a_link_on_top_of_a_logarithm():
+    fit = glm("log(Hwt) ~ Sex", load("cats"), "gamma", link="log")
+    assert "difference on the log(log(Hwt)) scale" in report(fit, "Sex").results
+    assert "On the ratio scale of log(Hwt)." in repr(pairwise(fit, "Sex"))
+
+
+def test_codes_and_zero_are_written_plainly():
+    data = pd.DataFrame({"diet": [1, 2, 3] * 3, "y": [1, 5, 9, 2, 7, 8, 3, 5, 12]})
+    data["x"] = np.arange(-4, 5) - 1e-12
+    found = report(lm("y ~ C(diet) + x", data), "diet")
+    assert "for diet 1," in found.results and "the mean x (0)" in found.methods

@@ -32,13 +32,14 @@ class Scale:
         transform = formula.response_transform if formula else None
         undo = [] if scale == "link" or model.link is IDENTITY else [model.link]
         if not undo and model.link is not IDENTITY:
-            return cls([], f"the {model.link.name} scale")
+            inside = f" of {problem.response_name}" if transform else ""
+            return cls([], f"the {model.link.name} scale{inside}")
         if scale == "response" and formula and transform:
             name, shift = str(formula.response_inner), formula.response_shift
             return cls(
                 [*undo, LINKS[transform]], f"the scale of {name}, back-transformed", shift, name
             )
-        if undo:
+        if undo and not transform:
             return cls(
                 undo, "the probability scale" if _is_binomial(model) else "the response scale"
             )
@@ -47,7 +48,7 @@ class Scale:
                 f"scale='response' can undo log, log2, log10 and sqrt, but the left side is "
                 f"{problem.response_name}. Leave scale out to get results on that scale."
             )
-        return cls([], f"the scale of {problem.response_name}" if transform else "")
+        return cls(undo, f"the scale of {problem.response_name}" if transform else "")
 
     @property
     def ratio(self) -> str:
@@ -58,8 +59,11 @@ class Scale:
         if not self.ratio:
             return Scale.of(model, "link")
         logarithm = LINKS["log"] if self.undo[0].name == "logit" else self.undo[0]
-        shifted = f" of the response {self.shift:+g}" if self.shift else ""
-        return Scale([logarithm], f"the {self.ratio} scale{shifted}")
+        whose = f" of the response {self.shift:+g}" if self.shift else ""
+        source = model.problem.source
+        if model.link is not IDENTITY and source and source.formula.response_transform:
+            whose = f" of {model.problem.response_name}"
+        return Scale([logarithm], f"the {self.ratio} scale{whose}")
 
     def values(self, linear: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore", divide="ignore"):

@@ -11,9 +11,10 @@ import pandas as pd
 
 from ..inference.grid import Grid
 from ..inference.table import as_typed
+from ..models.covariance import Test
 from .focus import Focus
 from .formatting import places_for
-from .labels import Variable, joined
+from .labels import Variable, are_codes, joined
 from .means import Levels
 from .outcome import Outcome
 
@@ -36,7 +37,10 @@ class Comparisons:
     outcome: Outcome
 
     def variable(self, column: str) -> Variable:
-        return Variable.of(self.focus.model.problem, column)
+        source = self.focus.source
+        is_factor = column in source.formula.predictors and source.has_levels(column)
+        has_codes = is_factor and are_codes(source.levels(column))
+        return replace(Variable.of(self.focus.model.problem, column), has_codes=has_codes)
 
     @property
     def has_levels(self) -> bool:
@@ -49,6 +53,11 @@ class Comparisons:
         if self.has_levels and focus.by and focus.by == focus.partners:
             return replace(self, focus=replace(focus, partners=[]))
         return None
+
+    def joint_test(self) -> Test:
+        """Of a factor's means all being equal, where it interacts with no other factor."""
+        levels = Levels(self.focus.model, self.focus.name, None, None, "link")
+        return self.focus.model.joint_test(levels.pairs(levels.keys[0]).combinations)
 
     @cached_property
     def moderator(self) -> dict[str, tuple[float, ...]]:
@@ -101,7 +110,7 @@ class Comparisons:
             names = [(step, "", step) if step else _pair(variable, variable.point, high, low)]
         scale = "response" if self.outcome.ratio else "link"
         pairs = Levels(focus.model, focus.name, focus.by, at, scale).pairs()  # type: ignore[arg-type]
-        pairs = replace(pairs, combinations=-pairs.combinations, offset=-pairs.offset)
+        pairs = replace(pairs, combinations=-pairs.combinations)
         return self._named(names, pairs.table(0.95, "tukey"), point)
 
     @property
@@ -167,8 +176,7 @@ class Comparisons:
         focus = self.focus
         if len(focus.columns(1, 1)) > 1:
             return False
-        grid = Grid.of(focus.model, [*focus.by, focus.name], {focus.name: points})
-        rows = np.column_stack([grid.design(), grid.offset()])
+        rows = Grid.of(focus.model, [*focus.by, focus.name], {focus.name: points}).design()
         steps = np.diff(rows.reshape(-1, len(points), rows.shape[1]), axis=1)
         slack = 1e-6 * np.abs(steps).max(axis=1) + 1e-12 * np.abs(rows).max(axis=0)
         return bool((np.ptp(steps, axis=1) <= slack).all())

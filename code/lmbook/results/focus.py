@@ -33,6 +33,11 @@ class Focus:
         source = model.problem.require_source("report")
         formula = source.formula
         require_choice("The predictor of interest", name, formula.predictors)
+        if name in formula.offset_columns:
+            raise ValueError(
+                f"{name!r} is in the offset too, so it cannot change while the offset is held "
+                "still. Copy it to a second column, use that in offset(), and report again."
+            )
         terms = _terms_with(name, source)
         _require_baseline(model, source, name)
         present = [set(), *(set(term.factors) for term in formula.terms)]
@@ -137,7 +142,7 @@ class Focus:
                 f"is no difference to report. Try poly({name}, 2), or make it a factor."
             )
         change = replace(change, index=change.index.droplevel(-1) if by else pd.Index([name]))
-        if len(own) > 1 or np.any(change.offset):
+        if len(own) > 1:
             return change
         return replace(change, combinations=change.combinations / steps)
 

@@ -76,6 +76,10 @@ def _renamed(name: str, column: pd.Series, names: Mapping[Any, str]) -> pd.Categ
     return pd.Categorical(values.map(old), list(dict.fromkeys(old.values())))
 
 
+def are_codes(levels: Iterable[object]) -> bool:
+    return any(as_typed(level).lower() not in _ANSWERS for level in levels)
+
+
 def capitalised(text: str) -> str:
     """With a capital, unless it starts with a word such as pH, or a symbol such as δ."""
     return text[0].upper() + text[1:] if re.match(r"[a-zà-ÿ]+\b", text) else text
@@ -105,6 +109,8 @@ class Variable:
     lower: str = "lower"
     is_labelled: bool = False
     has_named_levels: bool = False
+    has_codes: bool = False
+    """Whether a level such as 1 or N is one of several codes, and so not a yes or a no."""
 
     @classmethod
     def of(cls, problem: Problem, column: str) -> "Variable":
@@ -133,7 +139,7 @@ class Variable:
             text = np.format_float_positional(float(text), trim="-")
         if self.unit in CURRENCIES and re.search(r"\.\d$", text):
             text += "0"
-        return with_unit(re.sub("^-", "−", text), self.unit)
+        return with_unit(re.sub("^-", "−", "0" if text == "-0" else text), self.unit)
 
     def point(self, value: object) -> str:
         return f"{self.name} of {self.value(value)}"
@@ -141,7 +147,7 @@ class Variable:
     def level(self, value: object) -> str:
         """A level, with the variable's name where it would mean nothing without it."""
         text = self.value(value)
-        if text.lower() in _ANSWERS:
+        if text.lower() in _ANSWERS and not (self.has_codes and len(text) == 1):
             return f"{self.name} = {text}"
         if text.lower() in _AMOUNTS:
             return f"{text} {self.name}"

@@ -44,12 +44,15 @@ class Outcome:
         variable = Variable.of(problem, formula.factor_column.get(written, written.strip("`")))
         ratio = "" if chosen.shift else chosen.ratio
         linear = "" if link == "identity" else link
-        linear = problem.response_name if transform and (chosen.shift or linear) else linear
+        if transform and (chosen.shift or linear):
+            linear = f"{link}({problem.response_name})" if linear else problem.response_name
         linear = (linear or transform or "").replace("sqrt", "square-root")
         if model.family is not None and model.family.quantity == "probability":
             event, definition = _event(model, variable)
             noun = f"the probability of {event}"
             compared = f"the odds of {event} were" if ratio else f"{noun} was"
+            if formula.offsets or problem.offset.any():
+                definition += f", with {per_exposure(model)[1]} as an offset, which was held at 0"
             return cls(Variable(event), scale, noun, noun, compared, ratio, linear, 1, definition)
         noun, definition = variable.name, variable.heading
         is_count = model.family is not None and model.family.is_discrete
@@ -98,10 +101,10 @@ def _event(model: Model, variable: Variable) -> tuple[str, str]:
         event = Variable.of(problem, counted).name if counted in columns else counted
         total = f"{problem.trials.sum():,.0f} trials in all"
         return event, f"the proportion of successes, which were counted by {event} ({total})"
-    if problem.weights is not None:
+    if problem.weights is not None and problem.outcomes is None:
         return name, f"{name}, as a proportion of {model.size.sum():,.0f} trials in all"
     failure, success = map(as_typed, problem.outcomes or (0, 1))
-    count = f"{model.response.sum():,.0f} of {model.n:,}"
+    count = f"{model.response @ model.size:,.0f} of {model.size.sum():,.0f}"
     # A label such as "death" names the event, and so does a comparison. A column's name may not.
     is_named = (variable.is_labelled or name not in problem.rows) and success.lower() in YES
     event = name if is_named else f"{name} being “{success}”"

@@ -37,7 +37,9 @@ def slopes(
 def slope_estimates(model: Model, predictor: str, by: list[str], at: At) -> Estimates:
     source = model.problem.require_source("slopes")
     name = column_of(source, predictor)
-    if name not in source.formula.predictors or source.has_levels(name):
+    if name not in source.formula.predictors:
+        raise ValueError(f"{predictor!r} is only in the offset, so its slope is not estimated.")
+    if source.has_levels(name):
         raise ValueError(f"{predictor!r} is not a numeric predictor. For a factor, use pairwise.")
     if name in source.thresholded:
         raise ValueError(

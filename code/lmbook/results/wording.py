@@ -31,6 +31,7 @@ def methods(found: Comparisons) -> str:
         f"The {are} {joined(terms)}.",
         _random_effects(found),
         f"The model formula was {formula.text}.",
+        _weights(found),
         not model.has_constant and "The model had no intercept.",
         tests,
         cluster is not None and f"The clusters were the levels of {found.variable(cluster).name}.",
@@ -63,7 +64,8 @@ def results(found: Comparisons) -> str:
     else:
         body = [*_tests(found), _means(found), *_differences(found, differences)]
         if found.moderated and focus.test(2).p_value < 0.05:
-            body += _differences(found, found.moderated)
+            (name,) = (found.variable(column).name for column in found.moderator)
+            body += _differences(found, found.moderated, f" at the quartiles of {name}")
     return _paragraph(
         *body,
         _typical(found),
@@ -115,6 +117,14 @@ def _observations(found: Comparisons) -> str:
         sizes = dict.fromkeys(f"{size:.0f}" for size in rows["n_rows"].agg(["min", "max"]))
         text += f", each the mean of {' to '.join(sizes)} measurements"
     return text + f", after omitting {dropped:,} with missing values" * bool(dropped)
+
+
+def _weights(found: Comparisons) -> str:
+    model, name = found.focus.model, found.focus.source.weights_name
+    are_trials = model.family is not None and model.family.quantity == "probability"
+    if model.problem.weights is None or are_trials:
+        return ""
+    return f"Observations were weighted by {found.variable(name).name if name else '[say what]'}."
 
 
 def _term(found: Comparisons, term: patsy.Term) -> str:
@@ -174,9 +184,21 @@ def _factorial(found: Comparisons, averaged: Comparisons, main_effect: Test) -> 
         interaction,
         _sentence("", _association(found, main_effect, "main effect: ")),
         f"The estimates that follow are averaged over the levels of {others}.",
+        _if_tests_disagree(main_effect, averaged.joint_test()),
         _means(averaged),
         *_differences(averaged, averaged.differences),
     ]
+
+
+def _if_tests_disagree(main_effect: Test, of_averages: Test) -> str:
+    """With unequal numbers these are different hypotheses, and just one may be rejected."""
+    first, second = main_effect.p_value, of_averages.p_value
+    if not (first < 0.05 <= second or second < 0.05 <= first):
+        return ""
+    return (
+        "They give each level equal weight, which that type II test does not, and their own test "
+        f"gave {test_clause(of_averages)}."
+    )
 
 
 def _tests(found: Comparisons) -> list[str]:
@@ -235,12 +257,12 @@ def _means(found: Comparisons) -> str:
     return _paragraph(*sentences)
 
 
-def _differences(found: Comparisons, differences: list[Comparison]) -> list[str]:
+def _differences(found: Comparisons, differences: list[Comparison], among: str = "") -> list[str]:
     sentences = []
     if len(differences) > _MOST_DIFFERENCES:
         clear = [each for each in differences if _direction(each, found.outcome)]
         sentences.append(
-            f"Of the {len(differences):,} comparisons, {len(clear) or 'none'} showed "
+            f"Of the {len(differences):,} comparisons{among}, {len(clear) or 'none'} showed "
             f"a clear difference{'; the clearest follows' * (len(clear) > 1)}."
         )
         differences = sorted(clear, key=lambda each: -abs(each.row["statistic"]))[:1]
