@@ -172,6 +172,7 @@ if __name__ == "__main__":
     if len(queue) > cores():
         _import_lmbook()
     gc.freeze()  # Or each chapter would copy, and search for cycles, all that was imported.
+    gc.set_threshold(50_000)  # By default, searching for cycles would take longer.
     gc.enable()
     sys.stderr.write(failure := _supervise(queue, request["timeout"], request["parent"]))
     sys.stderr.flush()
