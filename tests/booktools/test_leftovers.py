@@ -1,9 +1,11 @@
 """Whatever an earlier build left behind, the next one publishes what the sources now say."""
 
 import os
+import re
 from zipfile import ZipFile
 
 import pytest
+from bs4 import BeautifulSoup
 
 from support.miniature import CHAPTER, FIRST, Miniature, cell, executed
 
@@ -165,3 +167,17 @@ def test_the_licences_travel_with_the_data(warm):
         with ZipFile(path) as archive:
             texts = [archive.read(name) for name in archive.namelist() if "GPL" in name]
         assert [text.split()[4:6] for text in texts] == [[b"Version", b"2,"], [b"Version", b"3,"]]
+
+
+def test_the_glossary_follows_a_definition_that_moves(book):
+    entries = "mean\n  The total, shared out. See [the chapter](first.md).\n\nmode\n  The peak.\n"
+    book.write("chapters/glossary.md", f"# Glossary\n\n```{{glossary}}\n{entries}```\n")
+    book.list_chapters("first", "second", "glossary")
+    for start in ("The **mean**", "Unlike the **mode**, the **mean**"):
+        book.write(CHAPTER, FIRST.replace("The mean", start))
+        book.builds()
+        glossary, page = (
+            book.read(f"_build/html/chapters/{n}.html") for n in ("glossary", "first")
+        )
+        (anchor,) = re.findall(r"first\.html#(use-\d+)", glossary)
+        assert BeautifulSoup(page, "html.parser").find(id=anchor).get_text() == "mean"

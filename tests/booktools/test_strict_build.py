@@ -7,6 +7,7 @@ import time
 import psutil
 import pytest
 
+from booktools.execution.runner import cores
 from support.miniature import CHAPTER, FIRST, Miniature, cell, executed
 
 pytestmark = pytest.mark.xdist_group("miniature")
@@ -69,6 +70,16 @@ def test_a_change_elsewhere(book, name, right, wrong, message):
     book.edit(name, right, wrong)
     book.fails(message)
     book.fails(message)
+
+
+def test_a_warning_from_code_that_is_imported_ahead_of_many_chapters(book):
+    extras = [f"extra{number}" for number in range(cores())]
+    for name in extras:
+        book.write(f"chapters/{name}.md", f"# {name}\n{cell(f'print({name!r})')}")
+    book.list_chapters("first", "second", *extras)
+    source = "code/lmbook/datasets.py"
+    book.write(source, book.read(source) + "\nimport warnings\nwarnings.warn('on import')\n")
+    book.fails("first.md.*on import")
 
 
 def test_a_link_to_a_heading_that_is_renamed(book):

@@ -101,10 +101,7 @@ def fit(
     shown = np.isfinite(heights)
     for column in filter(source.is_factor, set(at) & set(predictors) - {x}):
         shown &= rows[column].isin(reference.values[column]).to_numpy()
-    xs, ys = across[shown], heights[shown]
-    if has_few_values(model):
-        xs, ys = moved_apart(xs, ACROSS), moved_apart(ys, UP)
-    scatter(ax, xs, ys, None if groups is None else groups[shown])
+    _draw_data(ax, model, across[shown], heights[shown], None if groups is None else groups[shown])
 
     def curve(values: Any, held: dict[str, Any], kind: Interval) -> list[np.ndarray]:
         along = {x: values} if x in predictors or (x in at and reference.has_offset) else {}
@@ -164,6 +161,12 @@ def fit(
     if by is not None and not ends:
         add_legend(ax, label_for(by, rows))
     return name_axes(ax, label_for(x, rows), response_label(reference, scale))
+
+
+def _draw_data(ax: Axes, model: Model, x: np.ndarray, y: np.ndarray, groups: Any) -> None:
+    if has_few_values(model):
+        x, y = moved_apart(x, ACROSS), moved_apart(y, UP)
+    scatter(ax, x, y, groups)
 
 
 def residual_segments(fit: Fit, x: str | None = None, *, ax: Axes | None = None) -> Axes:

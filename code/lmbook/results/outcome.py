@@ -88,8 +88,10 @@ class Outcome:
 
 def has_few_values(model: Model) -> bool:
     """Whether the response is like a rating or a yes or no, so that plotted points coincide."""
-    count = len(pd.unique(model.response))
-    return 1 < count <= min(11, model.n / 3) and not model.problem.offset.any()
+    most = min(11, model.n / 3)
+    if len(pd.unique(model.response[:100])) > most:  # This spares a large table the full count.
+        return False
+    return 1 < len(pd.unique(model.response)) <= most and not model.problem.offset.any()
 
 
 def _event(model: Model, variable: Variable) -> tuple[str, str]:
