@@ -23,6 +23,12 @@ if TYPE_CHECKING:
     from .reading import Formula
 
 
+def expression(code: str) -> Any:
+    """The syntax tree of ``code``. Most factors are bare names, which need no parser."""
+    is_name = code.isascii() and code.isidentifier() and not keyword.iskeyword(code)
+    return ast.Name(code) if is_name else ast.parse(code, mode="eval").body
+
+
 def with_plain_names(text: str, columns: Container[str]) -> tuple[str, dict[str, str]]:
     """Swap column names that Python cannot parse for stand-ins that it can."""
     stand_ins: dict[str, str] = {}
@@ -61,8 +67,8 @@ class FactorReader(ast.NodeTransformer):
     def read(self, code: str) -> Factor:
         self.used, self.opaque = [], False
         written = restore(code, self.shown)
-        tree = ast.parse(code, mode="eval").body
-        column = self._column(tree.args[0] if is_call(tree, "C") else tree)  # type: ignore[attr-defined]
+        tree = expression(code)
+        column = self._column(tree.args[0] if is_call(tree, "C") else tree)
         is_name, visited = isinstance(tree, ast.Name), self.visit(tree)
         rewritten = f"_column({column!r})" if is_name else ast.unparse(visited)
         if not self.used:
@@ -81,8 +87,8 @@ class FactorReader(ast.NodeTransformer):
 
     def read_group(self, code: str) -> str:
         """The column that a random term's grouping names."""
-        tree = ast.parse(code, mode="eval").body
-        column = self._column(tree.args[0] if is_call(tree, "C") else tree)  # type: ignore[attr-defined]
+        tree = expression(code)
+        column = self._column(tree.args[0] if is_call(tree, "C") else tree)
         if column is None:
             raise ValueError(
                 f"After the bar of a random term come columns, as in (1 | site/plot), and "

@@ -15,7 +15,7 @@ import patsy
 
 from .factors import Factor
 from .functions import named
-from .names import FactorReader, is_call, with_plain_names
+from .names import FactorReader, expression, is_call, with_plain_names
 from .syntax import Bar, check_operators, restore, without_bars
 from .tables import no_rows
 from .terms import expand
@@ -164,8 +164,9 @@ def _read_left(text: str, reader: FactorReader) -> None:
     # As in R, the left side is arithmetic: patsy would read 'after - before' as 'after'.
     formula, code = reader.formula, text if text.isidentifier() else patsy.EvalFactor(text).code
     formula.response = reader.read(code)
-    written: Any = ast.parse(code, mode="eval").body
-    resolved: Any = ast.parse(formula.response.code, mode="eval").body
+    if formula.response.column is not None:
+        return
+    written, resolved = expression(code), expression(formula.response.code)
     if is_call(written, "I"):
         written, resolved = written.args[0], resolved.args[0]
     if isinstance(written, ast.Call) and len(written.args) == 1:
@@ -202,7 +203,7 @@ def _without_constant(
 def _read_right(text: str, bars: dict[str, Bar], reader: FactorReader) -> None:
     formula = reader.formula
     for codes in expand(text, reader.shown):
-        tree: Any = ast.parse(codes[0], mode="eval").body if len(codes) == 1 else None
+        tree: Any = expression(codes[0]) if len(codes) == 1 else None
         if is_call(tree, "offset") and len(tree.args) == 1 and not tree.keywords:
             formula.offsets.append(reader.read(ast.unparse(tree.args[0])))
         elif not bars.keys() & codes:
