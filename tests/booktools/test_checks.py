@@ -129,3 +129,9 @@ def test_the_site_works_where_storage_is_blocked(visit, site):
     assert answer(page, "0.76") == "Right." and "will not keep" in page.inner_text("article")
     page.goto(f"{(site / 'search.html').as_uri()}?q=penguins")
     page.locator("ul.found a", has_text="Everything").first.wait_for()
+
+
+def test_storage_is_first_asked_for_once_the_sheet_has_loaded(site):
+    """Any sooner, and a page opened from disk forgets its answers about one time in twenty."""
+    page = (site / CHAPTER).read_text("utf-8")
+    assert page.index("site.css") < page.index("localStorage")
