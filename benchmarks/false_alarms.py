@@ -64,6 +64,8 @@ def run() -> None:
         (unequal, [4, 4, 20, 20], [3, 3, 1, 1]),
         (unequal, [5, 20, 20, 20], [2, 1, 1, 1]),
         (unequal, [3, 6, 30], [4, 2, 1]),
+        (unequal, [3, 20, 20, 20, 20, 20], [5, 1, 1, 1, 1, 1]),
+        (unequal, [2, 20, 20, 20, 20, 20], [5, 1, 1, 1, 1, 1]),
         (unequal, [5] * 6, [1] * 6),
         (clustered, [10] * 40, 4, "4 of 40 clusters treated"),
         (clustered, ([50] * 2 + [5] * 18) * 2, 20, "40 clusters, 4 of them ten times the rest"),
